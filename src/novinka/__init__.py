@@ -1,0 +1,1 @@
+"""Novinka: news that is relevant, and new to you."""

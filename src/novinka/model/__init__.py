@@ -1,0 +1,7 @@
+"""The values that cross Novinka's surface: what goes in (articles, events) and what comes out."""
+
+from novinka.model.answers import Added, Novelty, Pick, Quote, Recorded, Story, Verdict
+from novinka.model.article import Article
+from novinka.model.event import EVENT_TYPES, Event
+
+__all__ = ["EVENT_TYPES", "Added", "Article", "Event", "Novelty", "Pick", "Quote", "Recorded", "Story", "Verdict"]

@@ -1,0 +1,127 @@
+"""Checks on single fields. Each returns the clean value, or raises a FieldError that names the field."""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC, date, datetime, timedelta
+from numbers import Integral, Real
+from typing import Any
+
+import msgspec
+
+from novinka.errors import FieldError, InputError
+
+MAX_NAME = 2_000
+MAX_METADATA_BYTES = 1_000_000
+MAX_NESTING = 32
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def microseconds(time: datetime) -> int:
+    return (time - _EPOCH) // _MICROSECOND
+
+
+def from_microseconds(count: int) -> datetime:
+    return _EPOCH + count * _MICROSECOND
+
+
+def as_mapping(row: object) -> Mapping[str, Any]:
+    if type(row) is dict or isinstance(row, Mapping):
+        return row
+    raise InputError(f"expected an object with named fields, not {type(row).__name__}")
+
+
+def is_missing(value: object) -> bool:
+    """Data frames write a missing value as NaN, the one value unequal to itself."""
+    return value is None or (isinstance(value, float | datetime) and value != value)
+
+
+def prose(field: str, value: object, limit: int) -> str:
+    """Free text, kept exactly as given."""
+    if not isinstance(value, str):
+        if is_missing(value):
+            return ""
+        if isinstance(value, bool) or not isinstance(value, Real):
+            raise FieldError(field, f"expected text, not {type(value).__name__}")
+        return str(int(value) if isinstance(value, Integral) or float(value).is_integer() else value)
+    if len(value) > limit:
+        raise FieldError(field, f"{len(value):,} characters is over the limit of {limit:,}")
+    if not value.isascii():
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise FieldError(field, "holds half of a surrogate pair, which is not Unicode text") from None
+    return str(value)
+
+
+def name(field: str, value: object) -> str:
+    """An id or a label: one short line. The number 7 and the text "7" are one name."""
+    if value is None:
+        return ""
+    text = prose(field, value, MAX_NAME).strip()
+    if not text.isprintable() and _CONTROL.search(text):
+        raise FieldError(field, "holds a line break or a control character")
+    return text
+
+
+def moment(field: str, value: object) -> datetime | None:
+    """A time in UTC, from ISO 8601 text, a datetime or Unix seconds. One with no zone is taken as UTC."""
+    try:
+        if isinstance(value, str):
+            if not value:
+                return None
+            time = datetime.fromisoformat(value.strip())
+        elif is_missing(value):
+            return None
+        elif isinstance(value, datetime):
+            time = datetime.combine(value.date(), value.timetz())  # a plain datetime, whatever its subclass
+        elif isinstance(value, date):
+            time = datetime(value.year, value.month, value.day, tzinfo=UTC)
+        elif isinstance(value, Real) and not isinstance(value, bool):
+            time = _EPOCH + timedelta(seconds=float(value))
+        else:
+            raise ValueError
+        return time.replace(tzinfo=UTC) if time.tzinfo is None else time.astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise FieldError(field, f"{value!r:.60} is not a time; write it like 2025-03-31T09:30:00Z") from None
+
+
+def metadata(row: Mapping[str, Any], known: frozenset[str]) -> dict[str, Any]:
+    """The fields that Novinka does not know, as plain JSON values."""
+    if row.keys() <= known:
+        return {}
+    extra = {str(key): value for key, value in row.items() if key not in known}
+    try:
+        encoded = msgspec.json.encode(extra, enc_hook=_plain, order="sorted")
+    except (TypeError, ValueError, RecursionError) as error:
+        raise FieldError(", ".join(extra)[:100], f"cannot be kept as JSON ({error})") from None
+    if len(encoded) > MAX_METADATA_BYTES:
+        raise FieldError(", ".join(extra)[:100], f"extra fields are over the limit of {MAX_METADATA_BYTES:,} bytes")
+    if _nested_deeper(extra, MAX_NESTING):
+        raise FieldError(", ".join(extra)[:100], f"nested deeper than the limit of {MAX_NESTING}")
+    return msgspec.json.decode(encoded, type=dict[str, Any])
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays, as Python's."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def _nested_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list | tuple):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels < 0 or any(_nested_deeper(item, levels - 1) for item in inner)
+
+
+def to_row(record: msgspec.Struct) -> dict[str, Any]:
+    """An article or event as one flat mapping, with its metadata beside the fields that are set."""
+    row = msgspec.structs.asdict(record)
+    extra = row.pop("metadata")
+    return {key: value for key, value in row.items() if value not in (None, "", ())} | {
+        key: value for key, value in extra.items() if key not in row
+    }
