@@ -1,0 +1,152 @@
+"""Strings numbered in order of first appearance: words, terms, article ids, readers, sources."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from novinka.arrays.column import Array, Column, Columns
+from novinka.arrays.kernels import inline, kernel
+
+PADDING = 8  # names are read eight bytes at a time, so a buffer must go on this far past its last name
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def packed(strings: Sequence[str]) -> tuple[Array, Array]:
+    """The strings as one padded UTF-8 buffer, and its len(strings) + 1 bounds."""
+    parts = [b"", *[string.encode(errors="replace") for string in strings]]
+    bounds = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    parts.append(bytes(PADDING))
+    return np.frombuffer(bytearray().join(parts), np.uint8), bounds
+
+
+class Names(Columns):
+    """A hash table in columns. The same string under two tags, such as a word in two languages, is two names."""
+
+    def __init__(self) -> None:
+        self.data = Column(np.uint8)
+        self.bounds = Column(np.int64, [0])
+        self.tags = Column(np.uint16)
+        # A slot holds 32 bits of the hash above the name's number + 1. The seed keeps collisions from being planned.
+        self.slots = Column(np.uint64, np.zeros(16), mutable=True)
+        self.seed = Column(np.uint64, [secrets.randbits(64)], mutable=True)
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def __getitem__(self, number: int) -> str:
+        bounds = self.bounds.array
+        return self.data.array[bounds[number] : bounds[number + 1]].tobytes().decode()
+
+    def since(self, first: int) -> list[str]:
+        """Every name from this number on. They must hold no line break."""
+        bounds = self.bounds.array[first:]
+        lines = np.insert(self.data.array[bounds[0] :], bounds[1:] - bounds[0], ord("\n"))
+        return lines.tobytes().decode().split("\n")[:-1]
+
+    def find(self, name: str) -> int:
+        """Its number, or -1."""
+        return int(self.find_all([name])[0])
+
+    def find_all(self, names: Sequence[str]) -> Array:
+        return self._number_strings(names, add=False)
+
+    def add_all(self, names: Sequence[str]) -> Array:
+        """Their numbers, giving the next free ones to those not seen before."""
+        return self._number_strings(names, add=True)
+
+    def _number_strings(self, names: Sequence[str], add: bool) -> Array:
+        buffer, bounds = packed(names)
+        return self.number_spans(buffer, bounds[:-1], bounds[1:], np.zeros(len(names), np.uint16), add)
+
+    def number_spans(self, buffer: Array, starts: Array, stops: Array, tags: Array, add: bool) -> Array:
+        """The number of each span of a padded buffer; -1 for an unknown one, unless it is to be added."""
+        numbers = np.empty(len(starts), np.int32)
+        done, room = 0, 0
+        while True:
+            table = self.slots.array, self.data.reserve(room), self.bounds.reserve(1), self.tags.reserve(1)
+            done, count = _number(*table, self.seed.array, len(self), buffer, starts, stops, tags, add, numbers, done)
+            if count > len(self):
+                self.tags.set_length(count)
+                self.bounds.set_length(count + 1)
+                self.data.set_length(self.bounds.array[-1])
+            if done == len(starts):
+                return numbers
+            room = stops[done] - starts[done] + PADDING
+            if 2 * count >= len(self.slots):
+                self.slots.adopt(_doubled(self.slots.array))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _load(_: Any, array: Any, offset: Any) -> Any:
+    """Eight bytes from any offset, as one integer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        word = context.get_value_type(types.uint64)
+        return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), word.as_pointer()), align=1)
+
+    return types.uint64(array, types.int64), generate
+
+
+@inline
+def _piece(array: Array, offset: int, left: int) -> Any:
+    """Up to eight bytes, of which `left` or more belong to the name."""
+    return _load(array, offset) << np.uint64(8 * (8 - min(left, 8)))
+
+
+@kernel
+def _number(
+    slots: Array, data: Array, bounds: Array, tags: Array, seed: Array, count: int,
+    buffer: Array, starts: Array, stops: Array, given_tags: Array, add: bool, numbers: Array, done: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Fill `numbers` from `done` on, until finished or out of room. Returns how far it got, and the name count."""
+    mask, high = np.uint64(len(slots) - 1), np.uint64(32)
+    for i in range(done, len(starts)):
+        start, length, tag = starts[i], stops[i] - starts[i], given_tags[i]
+        code = seed[0] + np.uint64(tag)
+        for offset in range(0, length, 8):
+            code = (code ^ _piece(buffer, start + offset, length - offset)) * _MIX
+            code = (code ^ (code >> high)) * _MIX
+        code >>= high
+        place, number = code & mask, -1
+        while slots[place]:
+            if slots[place] >> high == code:
+                other = np.int64(slots[place] & np.uint64(0xFFFFFFFF)) - 1
+                at, offset = bounds[other], 0
+                if bounds[other + 1] - at == length and tags[other] == tag:
+                    while offset < length:
+                        if _piece(buffer, start + offset, length - offset) != _piece(data, at + offset, length - offset):
+                            break
+                        offset += 8
+                    if offset >= length:
+                        number = other
+                        break
+            place = (place + np.uint64(1)) & mask
+        if number < 0 and add:
+            end = bounds[count] + length
+            if 2 * count >= len(slots) or end + PADDING > len(data) or count >= min(len(tags), len(bounds) - 1):
+                return i, count
+            for offset in range(length):
+                data[bounds[count] + offset] = buffer[start + offset]
+            number, bounds[count + 1], tags[count] = count, end, tag
+            count += 1
+            slots[place] = code << high | np.uint64(count)
+        numbers[i] = number
+    return len(starts), count
+
+
+@kernel
+def _doubled(slots: Array) -> Array:
+    larger = np.zeros(2 * len(slots), np.uint64)
+    mask = np.uint64(len(larger) - 1)
+    for slot in slots:
+        if slot:
+            place = slot >> np.uint64(32) & mask
+            while larger[place]:
+                place = (place + np.uint64(1)) & mask
+            larger[place] = slot
+    return larger

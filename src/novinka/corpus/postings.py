@@ -1,0 +1,109 @@
+"""For each term, the docs that have it.
+
+Docs are inverted in segments of SEGMENT, which are then final. The docs after the last full segment form smaller
+segments, one for each binary digit of their number, and these are rebuilt as they combine. So the layout depends on
+the number of docs alone, no addition rebuilds more than one full segment, and nothing is ever merged.
+"""
+
+import numpy as np
+
+from novinka.arrays import Array, Column, Columns, kernel
+from novinka.corpus.vectors import Vectors
+
+SEGMENT = 8192
+
+
+class Postings(Columns):
+    """A *run* is one term's docs in one segment, ascending. A term's runs are chained, newest first:
+
+    run = newest[term]
+    while run >= 0:
+        for i in range(bounds[run], bounds[run + 1]):
+            ...  # docs[i], counts[i]
+        run = earlier[run]
+
+    Revised docs stay listed; the gate hides them.
+    """
+
+    def __init__(self) -> None:
+        self.newest = Column(np.int32, fill=-1, mutable=True)
+        self.earlier = Column(np.int32)
+        self.term = Column(np.int32)
+        self.bounds = Column(np.int64, [0])
+        self.docs = Column(np.int32)
+        self.counts = Column(np.uint16)
+        self.segment_docs = Column(np.int64, [0])  # each segment's first doc and first run, and the totals
+        self.segment_runs = Column(np.int64, [0])
+
+    def __len__(self) -> int:
+        return int(self.segment_docs.array[-1])
+
+    def catch_up(self, vectors: Vectors) -> None:
+        """Cover every doc."""
+        total = len(vectors.lengths)
+        if total == len(self):
+            return
+        self.newest.pad(len(vectors.frequency))
+        while len(self.segment_docs) > 1 and _segment_end(int(self.segment_docs.array[-2]), total) != len(self):
+            self._drop_segment()
+        while len(self) < total:
+            self._add_segment(vectors, _segment_end(len(self), total))
+
+    def settle(self) -> None:
+        while len(self) % SEGMENT:
+            self._drop_segment()
+
+    def _add_segment(self, vectors: Vectors, stop: int) -> None:
+        spans = vectors.bounds.array[len(self) : stop + 1]
+        size = int(spans[-1] - spans[0])
+        most = min(size, len(self.newest))
+        runs = _invert(
+            vectors.terms.array, vectors.counts.array, spans, len(self), len(self.term), self.newest.array,
+            self.earlier.reserve(most), self.term.reserve(most), self.bounds.reserve(most),
+            self.docs.reserve(size), self.counts.reserve(size),
+        )  # fmt: skip
+        self.segment_docs.append(stop)
+        self.segment_runs.append(runs)
+        self._keep_runs(runs)
+
+    def _drop_segment(self) -> None:
+        for column in (self.segment_docs, self.segment_runs):
+            column.set_length(len(column) - 1)
+        runs = int(self.segment_runs.array[-1])
+        self.newest.array[self.term.array[runs:]] = self.earlier.array[runs:]
+        self._keep_runs(runs)
+
+    def _keep_runs(self, runs: int) -> None:
+        self.earlier.set_length(runs)
+        self.term.set_length(runs)
+        self.bounds.set_length(runs + 1)
+        self.docs.set_length(self.bounds.array[-1])
+        self.counts.set_length(self.bounds.array[-1])
+
+
+def _segment_end(start: int, total: int) -> int:
+    return start + min(SEGMENT, 1 << (total - start).bit_length() - 1)
+
+
+@kernel
+def _invert(
+    terms: Array, counts: Array, spans: Array, first_doc: int, runs: int, newest: Array,
+    earlier: Array, run_term: Array, bounds: Array, docs: Array, doc_counts: Array,
+) -> int:  # fmt: skip
+    """Append one segment, by a counting sort. Returns the new number of runs."""
+    place = np.zeros(len(newest), np.int64)  # first each term's size, then where its next doc goes
+    first_run = runs
+    for term in terms[spans[0] : spans[-1]]:
+        if place[term] == 0:
+            run_term[runs] = term
+            runs += 1
+        place[term] += 1
+    for run in range(first_run, runs):
+        term = run_term[run]
+        bounds[run + 1] = bounds[run] + place[term]
+        place[term], earlier[run], newest[term] = bounds[run], newest[term], run
+    for doc in range(len(spans) - 1):
+        for i in range(spans[doc], spans[doc + 1]):
+            at = place[terms[i]]
+            docs[at], doc_counts[at], place[terms[i]] = first_doc + doc, counts[i], at + 1
+    return runs

@@ -1,0 +1,180 @@
+"""Where words and sentences begin and end, found in UTF-8 bytes without making a string."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+from novinka.arrays import Array, inline, kernel
+from novinka.text.words import ABBREVIATION, CAPITALISED, LOWER_CASE, NUMBER, STOP
+
+# Kinds of character. The first three make words; a mark only continues one.
+LETTER, DIGIT, MARK, UNSPACED, APOSTROPHE, FULL_STOP, WIDE_STOP, CLOSER, SPACE, LINE_BREAK, OTHER = range(11)
+
+# Thai and Lao, Myanmar, Khmer, kana, and the Han blocks: scripts with no spaces between words.
+_UNSPACED_BLOCKS = ((0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3005, 0x3100), (0x3400, 0xA000),
+                    (0xF900, 0xFB00), (0xFF66, 0xFFA0))  # fmt: skip
+_PLANE_2 = 0x20000
+
+
+@cache
+def character_kinds() -> Array:
+    """The kind of each code point."""
+    by_category = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
+    kinds = np.full(0x110000, OTHER, np.uint8)
+    kinds[:_PLANE_2] = [by_category.get(name[0], OTHER) for name in map(unicodedata.category, map(chr, range(_PLANE_2)))]
+    kinds[_PLANE_2 : 2 * _PLANE_2] = UNSPACED
+    for start, stop in _UNSPACED_BLOCKS:
+        block = kinds[start:stop]
+        block[(block == LETTER) | (block == MARK)] = UNSPACED
+    for characters, kind in (
+        ("\u00ad\u200c\u200d", MARK),
+        ("'’", APOSTROPHE),
+        (".!?…؟۔։።", FULL_STOP),
+        ("。！？｡।॥။។", WIDE_STOP),  # these need no space after them
+        ("\")]“”‘»«›」』）】", CLOSER),
+        ("\t\r\x0b\x0c\u200b\ufeff", SPACE),
+        ("\n\x85\u2028\u2029", LINE_BREAK),
+    ):
+        kinds[list(map(ord, characters))] = kind
+    return kinds
+
+
+@inline
+def _character(buffer: Array, at: int, kinds: Array) -> tuple[int, int]:
+    """The kind and the byte length of the character here."""
+    at = np.uint64(at)  # type: ignore[assignment]  # unsigned, so that Numba adds no test for a negative index
+    lead = np.int64(buffer[at])
+    if lead < 0x80:
+        return kinds[np.uint64(lead)], 1
+    size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> size)
+    for i in range(1, size):
+        point = point << 6 | buffer[at + np.uint64(i)] & 0x3F
+    return kinds[np.uint64(point)], size
+
+
+@kernel
+def find_words(buffer: Array, fields: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
+    """Each word's start and stop, each field's first word, and which "words" are whole runs of an unspaced script.
+
+    `fields` has a (start, stop) row per text. "Don't", "3.5", "50,000" and "U.S" are one word each.
+    """
+    starts, stops = np.empty(len(buffer) + 1, np.int64), np.empty(len(buffer) + 1, np.int64)
+    runs, firsts = np.empty(len(buffer) // 3 + 1, np.int64), np.empty(len(fields) + 1, np.int64)
+    count = run_count = 0
+    for field in range(len(fields)):
+        firsts[field] = count
+        at, end = fields[field, 0], fields[field, 1]
+        while at < end:
+            kind, size = _character(buffer, at, kinds)
+            start = at
+            at += size
+            if kind == UNSPACED:
+                while at < end:
+                    kind, size = _character(buffer, at, kinds)
+                    if kind != UNSPACED:
+                        break
+                    at += size
+                runs[run_count] = count
+                run_count += 1
+            elif kind <= DIGIT:
+                piece = start
+                while at < end:
+                    last = kind
+                    kind, size = _character(buffer, at, kinds)
+                    if kind > MARK:
+                        if kind == SPACE or at + size >= end:
+                            break
+                        following, following_size = _character(buffer, at + size, kinds)
+                        if kind == APOSTROPHE:
+                            joins = following == LETTER
+                        elif last == DIGIT:
+                            joins = following == DIGIT and (buffer[at] == ord(".") or buffer[at] == ord(","))
+                        else:
+                            after = at + size + following_size
+                            joins = buffer[at] == ord(".") and at - piece == 1 and following == LETTER
+                            joins = joins and (after >= end or _character(buffer, after, kinds)[0] > MARK)
+                        if not joins:
+                            break
+                        piece = at + size
+                    at += size
+            else:
+                continue
+            starts[count], stops[count] = start, at
+            count += 1
+    firsts[len(fields)] = count
+    return starts[:count], stops[:count], firsts, runs[:run_count]
+
+
+@inline
+def _ends_sentence(before: int, after: int, length: int, spaced: bool, ordinals: bool) -> bool:
+    """Does a full stop end the sentence? `before` and `after` are the flags of the words around it."""
+    if not spaced:  # scraped text often loses the space: "he said.The"
+        return bool(before & LOWER_CASE and not before & ABBREVIATION and after & CAPITALISED and length > 2)
+    if before & ABBREVIATION or (ordinals and before & NUMBER and length <= 2):
+        return bool(after & STOP and after & CAPITALISED and not after & ABBREVIATION)  # "in the U.S. The"
+    return not (after & NUMBER and not after & CAPITALISED and before & CAPITALISED and length <= 3)  # "No. 5"
+
+
+@kernel
+def find_sentences(
+    buffer: Array, fields: Array, kinds: Array, starts: Array, stops: Array, firsts: Array,
+    flags: Array, whole: Array, ordinals: Array,
+) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    """Each sentence's first word, start and stop, and each field's first sentence.
+
+    `flags` are per word found. Per field, `whole` keeps it as one sentence, and `ordinals` reads "3." as "3rd".
+    """
+    most = len(starts) + 1
+    words, opens, closes = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    field_sentences, count = np.empty(len(fields) + 1, np.int64), 0
+    for field in range(len(fields)):
+        field_sentences[field] = count
+        first, last = firsts[field], firsts[field + 1]
+        if first == last:
+            continue
+        for word in range(first, last + 1):
+            # Look at the gap before this word, or after the last one.
+            at = stops[word - 1] if word > first else fields[field, 0]
+            end = starts[word] if word < last else fields[field, 1]
+            inner = first < word < last
+            if inner and (whole[field] or (end - at == 1 and buffer[at] == ord(" "))):
+                continue
+            gap, close, opening = at, at, -1  # were a sentence to end here: its stop, and the next one's start
+            stop_kind, lines, spaced = OTHER, 0, False
+            while at < end:
+                kind, size = _character(buffer, at, kinds)
+                if kind == LINE_BREAK:
+                    lines += 1
+                    opening, spaced = -1, True
+                elif kind == SPACE:
+                    spaced = spaced or stop_kind != OTHER
+                elif word == first or lines or (word < last and (spaced or (stop_kind == WIDE_STOP and kind == OTHER))):
+                    opening = at if opening < 0 else opening
+                else:
+                    close = at + size
+                    if kind == FULL_STOP or kind == WIDE_STOP:
+                        stop_kind = kind
+                    elif buffer[at] == ord(",") or buffer[at] == ord(";"):
+                        stop_kind = OTHER
+                at += size
+            if inner and lines < 2 and stop_kind != WIDE_STOP:
+                if flags[word] & LOWER_CASE:  # it goes on, even past a line break: the text is hard-wrapped
+                    continue
+                if not lines:
+                    if stop_kind == OTHER:
+                        continue
+                    length = stops[word - 1] - starts[word - 1]
+                    if buffer[gap] == ord(".") and close == gap + 1:
+                        if not _ends_sentence(flags[word - 1], flags[word], length, spaced, ordinals[field]):
+                            continue
+                    elif not spaced:
+                        continue
+            if word > first:
+                closes[count - 1] = close
+            if word < last:
+                words[count], opens[count] = word, end if opening < 0 else opening
+                count += 1
+    field_sentences[len(fields)] = count
+    return words[:count], opens[:count], closes[:count], field_sentences
