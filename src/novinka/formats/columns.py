@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from novinka.errors import InputError, UnknownChoiceError
 from novinka.formats import limits
@@ -13,6 +13,7 @@ from novinka.formats.rows import BadRow, Row, Rows
 from novinka.model.article import ARTICLE_FIELDS
 from novinka.model.event import EVENT_FIELDS
 
+_CLOCK = re.compile(r"\d\d?:\d\d")
 _NOT_SPELLING = re.compile(r"[\W_]+")
 
 
@@ -147,15 +148,32 @@ class Columns:
             if isinstance(row, Row):
                 cells = row.cells
                 if self._mapping or not cells.keys() <= self.schema.fields:
-                    cells = {name: cells[column] for name, column in self._plan(tuple(cells))}
+                    cells = self._plan(tuple(cells)).apply(cells)
                 row.cells = {k: v for k, v in cells.items() if v is not None and v != ""} if row.padded else cells
             yield row
 
-    def _make_plan(self, columns: tuple[str, ...]) -> list[tuple[str, str]]:
+    def _make_plan(self, columns: tuple[str, ...]) -> "_Plan":
         found = self.match(columns)
         # A column with a field's name is left over when --map gave that field to another.
-        rest = [(f"original_{c}" if c in self.schema.fields else c, c) for c in columns if c not in found.values()]
-        return [*found.items(), *rest]
+        rest = {f"original_{c}" if c in self.schema.fields else c: c for c in columns if c not in found.values()}
+        spelt = {_spelling(column): column for column in columns}
+        field, day, clock = self.schema.times[0], spelt.get("date"), spelt.get("time")
+        is_split = found.get(field) in (day, clock)
+        return _Plan(rest | found, (field, day, clock) if day and clock and is_split else None)
+
+
+class _Plan(NamedTuple):
+    sources: dict[str, str]  # for each new name, its column
+    split_time: tuple[str, str, str] | None  # a field, and the "date" and "time" columns that may hold its halves
+
+    def apply(self, cells: dict[str, Any]) -> dict[str, Any]:
+        renamed = {name: cells[column] for name, column in self.sources.items()}
+        if self.split_time:
+            field, day, clock = self.split_time
+            if cells[day] and ":" not in str(cells[day]) and _CLOCK.match(str(cells[clock])):
+                renamed = {name: value for name, value in renamed.items() if name not in (day, clock)}
+                renamed[field] = f"{cells[day]} {cells[clock]}"
+        return renamed
 
 
 def _listing(columns: Collection[str]) -> str:

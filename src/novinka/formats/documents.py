@@ -1,13 +1,14 @@
 """Text files and web pages: one article each."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
 from novinka.errors import InputError
 from novinka.formats import limits
 from novinka.formats.rows import BadRow, Row, Rows
-from novinka.formats.streams import Stream, line_fault, text_encoding
+from novinka.formats.streams import Stream, joined, text_encoding, text_fault
 
 TEXT_SUFFIXES = (".txt", ".text", ".md")
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -52,8 +53,8 @@ def folder_rows(folder: Path) -> Rows:
 
 
 def document_row(stream: Stream, encoding: str, id: str) -> Row:
-    text = stream.text(encoding, limits.MAX_ROW)
-    if fault := stream.damage or line_fault(text):
+    text = joined(stream.lines(encoding, limits.MAX_ROW), limits.MAX_ROW)
+    if fault := stream.damage or text_fault(text, limits.MAX_ROW):
         raise InputError(f"{stream.name}: {fault}")
     cells = _page(text) if is_page(stream.name, text) else _plain(text)
     if not cells.get("text"):
@@ -70,7 +71,8 @@ def _plain(text: str) -> dict[str, Any]:
 
 
 def _page(html: str) -> dict[str, Any]:
-    import trafilatura
+    with warnings.catch_warnings(action="ignore"):  # about its downloader, which we do not use
+        import trafilatura
 
     page = trafilatura.bare_extraction(
         html,

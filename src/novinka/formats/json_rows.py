@@ -1,6 +1,5 @@
 """JSON Lines, and JSON documents: an array, an object that wraps one, or single objects."""
 
-import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -13,12 +12,16 @@ from novinka.errors import InputError
 from novinka.formats import limits
 from novinka.formats.columns import Columns
 from novinka.formats.rows import BadRow, Row, Rows
-from novinka.formats.streams import Stream, line_fault
+from novinka.formats.streams import Stream, joined, text_fault
 
-# Either it starts as JSON, or a whole record follows a few lines that are damaged or are comments.
-_OPENING = re.compile(r'\s*(\{|\[\s*([\[\]{"\d]|$))|(?:[^\n]*\n){1,4}\{"\w+": ?[^\n]*\}\r?(\n|$)')
+_OPENING = re.compile(
+    r"""
+    (?:\s*(?://|```).*\n)*+ \s* (?: \{ | \[\s*(?:[][{"\d]|$) )  # it starts as JSON, perhaps after comments
+    | (?:.*\n){1,4} \{"\w+":.*\}\r?(?:\n|$)                    # or a whole record follows a few damaged lines
+    """,
+    re.VERBOSE,
+)
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
-_TOO_DEEP = "is nested too deeply"
 # Unlike msgspec, this takes what Python's own writers leave (NaN), and says on which line it stopped.
 _LENIENT = json.JSONDecoder(strict=False)
 
@@ -35,21 +38,24 @@ def json_rows(stream: Stream, columns: Columns) -> Rows:
             opening = [line, *islice(lines, 4)]
             break
         blank += 1
-    read = _lines if _is_record_per_line(opening) else _document
-    return read(stream.name, chain(opening, lines), blank + 1, columns)
+    if _is_record_per_line(opening):
+        return _lines(stream.name, chain(opening, lines), blank + 1)
+    return _document(stream.name, chain(opening, lines), blank + 1, columns)
 
 
 def _is_record_per_line(opening: list[str]) -> bool:
     lines = [line.strip() for line in opening if not line.isspace()]
-    whole = [line.startswith("{") and line.endswith("}") for line in lines]
-    # Within one document, an object can only follow one of three marks.
-    return any(
-        a_whole or (b_whole and a[-1] not in "[,:")
-        for (a, a_whole), (_, b_whole) in pairwise(zip(lines, whole, strict=True))
-    ) and not (lines[0].startswith("[") or lines[0].endswith(("[", "{")))
+    if len(lines) < 2 or lines[0].startswith("[") or lines[0].endswith(("[", "{")):
+        return False
+    # Within one document, an object can follow only one of three marks.
+    return _is_object(lines[0]) or any(_is_object(line) and last[-1] not in "[,:" for last, line in pairwise(lines))
 
 
-def _lines(name: str, lines: Iterable[str], first: int, _: Columns) -> Rows:
+def _is_object(line: str) -> bool:
+    return line.startswith("{") and line.endswith("}")
+
+
+def _lines(name: str, lines: Iterable[str], first: int) -> Rows:
     decode = msgspec.json.Decoder(dict[str, Any]).decode
     for number, line in enumerate(lines, first):
         place = f"{name}, line {number}"
@@ -63,7 +69,7 @@ def _lines(name: str, lines: Iterable[str], first: int, _: Columns) -> Rows:
 
 
 def _odd_line(place: str, line: str) -> Row | BadRow:
-    if fault := line_fault(line):
+    if fault := text_fault(line, limits.MAX_ROW):
         return BadRow(place, fault)
     try:
         # Files joined with `cat` keep their byte-order marks.
@@ -73,15 +79,11 @@ def _odd_line(place: str, line: str) -> Row | BadRow:
 
 
 def _document(name: str, lines: Iterable[str], first: int, columns: Columns) -> Rows:
-    text = _joined(name, lines).strip()
-    in_array = text.startswith("[")
-    line, counted, end, found = first, 0, int(in_array), 0
+    text = _whole(name, lines)
+    line, counted, end, found, in_array = first, 0, 0, 0, False
     while (start := _after_gap(text, end)) < len(text):
-        if text[start] == "[" and not in_array:
-            in_array, end = True, start + 1
-            continue
-        if text[start] == "]" and in_array:
-            in_array, end = False, start + 1
+        if text[start] == ("]" if in_array else "["):
+            in_array, end = not in_array, start + 1
             continue
         line, counted = line + text.count("\n", counted, start), start
         try:
@@ -108,16 +110,12 @@ def _after_gap(text: str, position: int) -> int:
     return gap.end() if gap else position
 
 
-def _joined(name: str, lines: Iterable[str]) -> str:
-    text = io.StringIO(newline="")
-    for line in lines:
-        if text.tell() + len(line) > limits.MAX_DOCUMENT:
-            raise InputError(
-                f"{name}: is over the limit of {limits.MAX_DOCUMENT:,} characters for one JSON document; "
-                "write it as JSON Lines, which has no such limit"
-            )
-        text.write(line)
-    return text.getvalue()
+def _whole(name: str, lines: Iterable[str]) -> str:
+    text = joined(lines, limits.MAX_DOCUMENT)
+    if fault := text_fault(text, limits.MAX_DOCUMENT):
+        advice = " for one JSON document; write it as JSON Lines" if len(text) > limits.MAX_DOCUMENT else ""
+        raise InputError(f"{name}: {fault}{advice}")
+    return text
 
 
 def _wrapped(name: str, value: object, columns: Columns) -> list[Any] | None:
@@ -153,4 +151,4 @@ def _row(place: str, value: object) -> Row | BadRow:
 def _cause(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         return f"is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
-    return _TOO_DEEP if isinstance(error, RecursionError) else "holds a number with too many digits"
+    return "is nested too deeply" if isinstance(error, RecursionError) else "holds a number with too many digits"

@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -54,15 +54,6 @@ class Stream(io.RawIOBase):
         except UnicodeError:  # UTF-16 and UTF-32 cannot carry on past bad bytes
             self.damage = self.damage or f"the {encoding} text is damaged or cut short; the rest was not read"
 
-    def text(self, encoding: str, limit: int) -> str:
-        """All the text, or a little more than `limit` characters of it."""
-        parts, size = [], 0
-        for line in self.lines(encoding, limit):
-            parts.append(line)
-            if (size := size + len(line)) > limit:
-                break
-        return "".join(parts)
-
     def _next_chunk(self) -> bytes:
         try:
             return next(self._chunks, b"")
@@ -97,12 +88,22 @@ def text_encoding(stream: Stream) -> str:
     return "utf-8" if encoding == "ascii" else encoding  # only the beginning was seen
 
 
-def line_fault(line: str) -> str:
-    """Why a line from `Stream.lines` cannot be used, if it cannot."""
-    if len(line) > limits.MAX_ROW:
-        return f"is over the limit of {limits.MAX_ROW:,} characters"
+def joined(lines: Iterable[str], limit: int) -> str:
+    """All the lines, or enough of them to pass `limit` characters."""
+    text = io.StringIO(newline="")
+    for line in lines:
+        text.write(line)
+        if text.tell() > limit:
+            break
+    return text.getvalue()
+
+
+def text_fault(text: str, limit: int) -> str:
+    """Why text from `Stream.lines` cannot be used, if it cannot."""
+    if len(text) > limit:
+        return f"is over the limit of {limit:,} characters"
     try:
-        line.encode()
+        text.encode()
     except UnicodeEncodeError:
         return "holds bytes that are not text in the file's encoding; save the file as UTF-8"
     return ""

@@ -1,21 +1,18 @@
 """CSV and its kin, as spreadsheets and people save them."""
 
-import csv
 from collections import Counter
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from novinka.errors import InputError
 from novinka.formats import limits
 from novinka.formats.columns import Columns
+from novinka.formats.quoting import Layout, split_cells
 from novinka.formats.rows import BadRow, Row, Rows
-from novinka.formats.streams import Stream, line_fault
+from novinka.formats.streams import Stream
 
 _SEPARATORS = ",\t;|"
-_BAD_QUOTES = 'has unbalanced quotes; a quoted cell must end with ", and a " inside it is written ""'
-
-_Lines = Iterator[tuple[int, str]]
+_ID_FIELDS = ("id", "reader", "article", "session")
 
 
 class Header(NamedTuple):
@@ -32,15 +29,15 @@ class Header(NamedTuple):
 def find_header(head: str, columns: Columns) -> Header | None:
     """The line and separator that name the most fields. None if there is no text."""
     lines = head.replace("\r\n", "\n").replace("\r", "\n").split("\n", limits.MAX_ROWS_ABOVE_HEADER + 1)
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_ROW))  # one setting for the whole process
     candidates = [
-        Header(number, separator, [name.strip() for name in next(_reader(iter([line]), separator, strict=False))])
+        Header(number, separator, split_cells([line], separator, strict=False) or [])
         for number, line in enumerate(lines[: limits.MAX_ROWS_ABOVE_HEADER + 1], 1)
         for separator in _SEPARATORS
         if line.strip(_SEPARATORS + " ")
     ]
 
     def fit(header: Header) -> tuple[int, int, int]:
+        """With no field named anywhere, the first line is the one to show in the refusal."""
         known = len(columns.match(header.names))
         return known, sum(map(bool, header.names)) if known else -header.line, len(header.names)
 
@@ -51,24 +48,23 @@ def table_rows(stream: Stream, encoding: str, header: Header, columns: Columns) 
     if lack := columns.lack(header.names):
         raise InputError(f"{stream.name}, line {header.line}: {lack}")
     names = _distinct(f"{stream.name}, line {header.line}", header.names, columns)
-    least = max(index for index, name in enumerate(header.names, 1) if name)
+    named = max(index for index, name in enumerate(header.names, 1) if name)
+    ids = [column for field, column in columns.match(names).items() if field in _ID_FIELDS]
     lines = stream.lines(encoding, limits.MAX_ROW)
     # Where damage ended the stream, the last line is a fragment that could pass for a row.
     whole = (line for line in lines if line[-1] in "\r\n" or not stream.damage)
-    for number, cells in _records(islice(enumerate(whole, 1), header.line, None), header.separator, len(names)):
+    body = islice(enumerate(whole, 1), header.line, None)
+    for number, record in Layout(header.separator, named, len(names)).records(body):
         place = f"{stream.name}, line {number}"
-        if isinstance(cells, str):
-            yield BadRow(place, cells)
-        elif cells == header.names or not any(map(str.strip, cells)):  # joined files repeat their header
-            continue
-        elif len(cells) < least or any(map(str.strip, cells[len(names) :])):
-            yield BadRow(
-                place,
-                f"has {len(cells)} cells, but the header has {least}; give every column a cell, "
-                f"and quote any that holds {header.separator!r} or a line break",
-            )
-        else:
-            yield Row(place, dict(zip(names, cells, strict=False)), padded=True)
+        if isinstance(record, str):
+            yield BadRow(place, record)
+        elif any(record) and record != header.names:  # joined files repeat their header
+            cells = dict(zip(names, record, strict=False))
+            for column in ids:
+                # A data frame writes 101 as 101.0 once its column has a gap.
+                if cells[column].endswith(".0") and cells[column][:-2].isdigit():
+                    cells[column] = cells[column][:-2]
+            yield Row(place, cells, padded=True)
 
 
 def _distinct(place: str, names: list[str], columns: Columns) -> list[str]:
@@ -79,55 +75,3 @@ def _distinct(place: str, names: list[str], columns: Columns) -> list[str]:
     return [
         name if name and counts[name] == 1 else f"{name or 'column'} {index}" for index, name in enumerate(names, 1)
     ]
-
-
-def _records(lines: _Lines, separator: str, width: int) -> Iterator[tuple[int, list[str] | str]]:
-    """Each record's first line, with its cells or with what is wrong."""
-    following = next(lines, None)
-    while following:
-        taken = [following]
-        cells = _cells(_continued(taken, lines), separator)
-        if len(taken) == 1 or _is_one_record(taken, cells, separator, width):
-            yield taken[0][0], _checked(taken, cells, separator, width)
-            following = next(lines, None)
-        else:
-            # A stray quote swallowed other rows. Read each by itself, but the last may begin a longer record.
-            following = taken.pop()
-            for line in taken:
-                yield line[0], _checked([line], _cells(iter([line[1]]), separator), separator, width)
-
-
-def _continued(taken: list[tuple[int, str]], lines: _Lines) -> Iterator[str]:
-    """The first line, and as many more as an open quote asks for; all are noted in `taken`."""
-    size = len(taken[0][1])
-    yield taken[0][1]
-    while size <= limits.MAX_ROW and (line := next(lines, None)):
-        taken.append(line)
-        size += len(line[1])
-        yield line[1]
-
-
-def _is_one_record(taken: list[tuple[int, str]], cells: list[str] | None, separator: str, width: int) -> bool:
-    if separator == "\t" and width > 1 and all(line.count("\t") == width - 1 for _, line in taken):
-        return False
-    return cells is not None and not any(cells[width:])
-
-
-def _checked(taken: list[tuple[int, str]], cells: list[str] | None, separator: str, width: int) -> list[str] | str:
-    first = taken[0][1]
-    if fault := line_fault(first if len(taken) == 1 else "".join(line for _, line in taken)):
-        return fault
-    if cells is None and separator == "\t" and first.count("\t") == width - 1:
-        return first.rstrip("\r\n").split("\t")  # much TSV has no quoting, so a quote is just a character
-    return _BAD_QUOTES if cells is None else cells
-
-
-def _cells(lines: Iterator[str], separator: str) -> list[str] | None:
-    try:
-        return next(_reader(lines, separator, strict=True))
-    except csv.Error:
-        return None
-
-
-def _reader(lines: Iterator[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
