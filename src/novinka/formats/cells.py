@@ -31,9 +31,9 @@ def tidy_article(cells: dict[str, Any]) -> dict[str, Any]:
 def tidy_event(cells: dict[str, Any]) -> dict[str, Any]:
     if isinstance(kind := cells.get("type"), str) and kind not in EVENT_TYPES:
         cells["type"] = _TYPES.get(re.sub(r"[\s_-]", "", kind).lower(), kind)
-    for field, read in _READERS.items():
+    for field in _READERS:
         if field in cells and isinstance(text := cells[field], str | int):
-            cells[field] = None if is_blank(str(text)) else read(str(text).strip())
+            cells[field] = None if is_blank(str(text)) else _READERS[field](str(text).strip())
     return cells
 
 

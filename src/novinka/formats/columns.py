@@ -147,7 +147,7 @@ class Columns:
         for row in rows:
             if isinstance(row, Row):
                 cells = row.cells
-                if self._mapping or not cells.keys() <= self.schema.fields:
+                if self._mapping or not self.schema.fields.issuperset(cells):
                     cells = self._plan(tuple(cells)).apply(cells)
                 row.cells = {k: v for k, v in cells.items() if v is not None and v != ""} if row.padded else cells
             yield row

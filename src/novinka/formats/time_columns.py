@@ -14,9 +14,7 @@ from novinka.model.fields import is_missing
 
 def read_times(rows: Rows, field: str, order: DateOrder | None, zone: tzinfo, *, may_wait: bool = True) -> Rows:
     for row in rows:
-        value = row.cells.get(field) if isinstance(row, Row) else None
-        is_standard = isinstance(value, str) and value[-1:] == "Z" and value[10:11] == "T" and value[4] == "-"
-        if not is_standard and value is not None and isinstance(row, Row):
+        if isinstance(row, Row) and (value := row.cells.get(field)) is not None and not _is_standard(value):
             order = order or evident_order(value)
             try:
                 row.cells[field] = _time(value, order, zone)
@@ -26,6 +24,11 @@ def read_times(rows: Rows, field: str, order: DateOrder | None, zone: tzinfo, *,
                     return
                 row = BadRow(row.place, f"{field}: {error}")
         yield row
+
+
+def _is_standard(value: object) -> bool:
+    """Like 2025-03-31T09:30:00Z, which the model reads by itself."""
+    return isinstance(value, str) and len(value) > 19 and value[-1] == "Z" and value[10] == "T" and value[4] == "-"
 
 
 def _after_evidence(first: Row, rows: Rows, field: str, zone: tzinfo) -> Rows:
