@@ -4,15 +4,17 @@ A story has no stored centroid: its *profile* is summed from its newest members 
 is the same whether a merge is made in the middle of a batch, as the writer does, or after it, as a follower does.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from novinka.arrays import Array, inline, kernel
 from novinka.stories.sketches import SKETCH_TERMS
 
-THRESHOLD = 0.25
-DAYS = 4.0  # a gap of this many between two stories' mean times divides their affinity by e
+THRESHOLD = 0.24
+DAYS = 6.0  # a gap of this many between two stories' mean times divides their affinity by e
+SERIES_DAYS, SERIES_FIGURES = 0.5, 0.12  # the same for one outlet's reports with this share of numbers, such as rates
+GIANT = 1000  # docs: a story of this size has its affinity halved
 SAMPLE = 16  # members in a profile
 CANDIDATES = 4  # stories compared with a new doc
 STRONGEST_TERM = 0.5  # what is kept of the largest shared term: one name in common is not one happening
@@ -37,7 +39,9 @@ class State(NamedTuple):
     bounds: Array
     terms: Array
     weights: Array
+    figures: Array
     times: Array
+    sources: Array
     spread: Array
     log_spread: Array
     population: Array
@@ -48,6 +52,9 @@ class Profile(NamedTuple):
     breadth: int  # its number of terms
     members: int
     norm: float
+    figures: float
+    source: int  # -1 if there are several
+    size: int  # of the whole story, as is `time`
     time: float
 
 
@@ -72,7 +79,7 @@ def enter(state: State, doc: int, number: int) -> None:
 @kernel
 def replay(state: State, first: int, numbers: Array) -> None:
     for i in range(len(numbers)):
-        enter(state, first + i, np.int64(numbers[i]))
+        enter(state, first + i, _wide(numbers[i]))
 
 
 @kernel
@@ -122,9 +129,9 @@ def cluster(
     for doc in range(first, len(revises)):
         _shortlist(state, doc, neighbours[doc - first], votes, listed[0], candidates)
         if revises[doc] >= 0:
-            story = np.int64(lists.of_doc[revises[doc]])
+            story = _wide(lists.of_doc[revises[doc]])
         else:
-            story = _closest(state, doc, float(state.times[doc]), candidates, ours, theirs, listed)
+            story = _closest(state, doc, candidates, ours, theirs, listed)
         if story < 0:
             story, unused, candidates[:] = unused, unused + 1, -1
         numbers[doc - first] = story
@@ -135,7 +142,7 @@ def cluster(
             for i in range(CANDIDATES):
                 if candidates[i] == other:
                     candidates[i] = -1
-            other = _closest(state, doc, lists.time_sum[story] / lists.size[story], candidates, ours, theirs, listed)
+            other = _closest(state, doc, candidates, ours, theirs, listed)
             if other >= 0:
                 keeps_its_number = (lists.size[story], -story) > (lists.size[other], -other)
                 absorbed, story = (other, story) if keeps_its_number else (story, other)
@@ -161,7 +168,8 @@ def _shortlist(state: State, doc: int, neighbours: Array, votes: Array, voted: A
             votes[story] += vote
     for i in range(count):
         story = voted[i]
-        votes[story] *= _closeness(time_sum[story] / size[story] - state.times[doc]) / np.sqrt(np.sqrt(size[story]))
+        gap = time_sum[story] / size[story] - state.times[doc]
+        votes[story] *= _closeness(gap, DAYS) / np.sqrt(np.sqrt(size[story]))  # or size alone would win
     for place in range(CANDIDATES):
         best, most = -1, 0.0
         for i in range(count):
@@ -175,17 +183,16 @@ def _shortlist(state: State, doc: int, neighbours: Array, votes: Array, voted: A
 
 
 @kernel
-def _closest(state: State, doc: int, time: float, candidates: Array, ours: Array, theirs: Array, listed: Array) -> int:
+def _closest(state: State, doc: int, candidates: Array, ours: Array, theirs: Array, listed: Array) -> int:
     """The candidate that belongs with this doc and the members behind it, or -1."""
     if max(candidates) < 0:
         return -1
     lists, best, highest = state.lists, -1, THRESHOLD
-    us = _profile(state, doc, time, ours, listed[0])
+    us = _profile(state, doc, ours, listed[0])
     for story in candidates:
         if story < 0:
             continue
-        time = lists.time_sum[story] / lists.size[story]
-        them = _profile(state, np.int64(lists.newest[story]), time, theirs, listed[1])
+        them = _profile(state, _wide(lists.newest[story]), theirs, listed[1])
         shared, strongest = 0.0, 0.0
         for i in range(them.breadth):
             term = listed[1, i]
@@ -200,10 +207,12 @@ def _closest(state: State, doc: int, time: float, candidates: Array, ours: Array
 
 
 @kernel
-def _profile(state: State, doc: int, time: float, total: Array, listed: Array) -> Profile:
+def _profile(state: State, doc: int, total: Array, listed: Array) -> Profile:
     """Add the unit tf-idf vectors of this doc and the members behind it to `total`, and list their terms."""
     terms, weights, log_spread, ceiling = state.terms, state.weights, state.log_spread, _idf_ceiling(state.population)
-    breadth, members = 0, 0
+    lists, story = state.lists, state.lists.of_doc[doc]
+    size, time_sum = (lists.size[story], lists.time_sum[story]) if story >= 0 else (_wide(1), state.times[doc])
+    breadth, members, figures, source = 0, 0, 0.0, _wide(state.sources[doc])
     for _ in range(SAMPLE):
         start, stop, square = np.uint64(state.bounds[doc]), np.uint64(state.bounds[doc + 1]), np.float32(0)
         for i in range(start, stop):
@@ -214,13 +223,15 @@ def _profile(state: State, doc: int, time: float, total: Array, listed: Array) -
             breadth += total[term] == 0
             total[term] += weights[i] * (ceiling - log_spread[term]) * scale
         members += int(stop > start)
-        doc = state.lists.older[doc]
+        figures += state.figures[doc]
+        source = source if source == state.sources[doc] else -1
+        doc = lists.older[doc]
         if doc < 0:
             break
     square = np.float32(0)
     for j in range(breadth):
         square += total[listed[j]] ** 2
-    return Profile(breadth, members, float(np.sqrt(square)), time)
+    return Profile(breadth, members, float(np.sqrt(square)), figures / max(members, 1), source, size, time_sum / size)
 
 
 @inline
@@ -230,15 +241,24 @@ def _affinity(us: Profile, them: Profile, shared: float) -> float:
         return 0.0
     lopsided = min(max(us.breadth, NARROW), BROAD) / min(max(them.breadth, NARROW), BROAD)
     adjustment: float = max(lopsided, 1 / lopsided) ** BREADTH_POWER / min(us.members, them.members) ** SIZE_POWER
-    return shared / (us.norm * them.norm) * adjustment * _closeness(us.time - them.time)
+    adjustment /= 1 + (max(us.size, them.size) / GIANT) ** 2
+    is_series = us.source == them.source >= 0 and min(us.figures, them.figures) >= SERIES_FIGURES
+    closeness = _closeness(us.time - them.time, SERIES_DAYS if is_series else DAYS)
+    return shared / (us.norm * them.norm) * adjustment * closeness
 
 
 @inline
-def _closeness(seconds: float) -> float:
-    return float(np.exp(-((seconds / (DAYS * 86_400)) ** 2)))
+def _closeness(seconds: float, days: float) -> float:
+    return float(np.exp(-((seconds / (days * 86_400)) ** 2)))
 
 
 @inline
 def _idf_ceiling(population: Array) -> np.float32:
     """The idf of an unseen term. Less a term's `log_spread`, it is that term's."""
     return np.float32(np.log(population[0] + PRIOR_STORIES))
+
+
+@inline
+def _wide(number: Any) -> Any:
+    """As int64, or a kernel that is given it would be compiled a second time."""
+    return np.int64(number)

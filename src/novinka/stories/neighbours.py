@@ -8,7 +8,7 @@ from novinka.stories.sketches import Sketches
 KEYS = 12  # the first terms of a sketch, under which its doc is filed and looked up
 WAYS = 8  # one cache line
 BUCKET_BITS = 16
-PERIOD = 8 * 86_400  # a doc looks in its own period and the nearer one beside it, so at least four days each way
+PERIOD = 12 * 86_400  # a doc looks in its own period and the nearer one beside it, so at least six days each way
 
 
 class Neighbours(Columns):

@@ -101,8 +101,9 @@ class Stories(Columns):
         return clustering.Lists(*(getattr(self, name).array for name in clustering.Lists._fields))
 
     def _state(self, corpus: Corpus) -> clustering.State:
-        sketches = self.sketches
+        sketches, catalog = self.sketches, corpus.catalog
         return clustering.State(
-            sketches.bounds.array, sketches.terms.array, sketches.weights.array, corpus.catalog.published.array,
+            sketches.bounds.array, sketches.terms.array, sketches.weights.array, sketches.figures.array,
+            catalog.published.array, catalog.source.array,
             self.spread.array, self.log_spread.array, self.population.array, self._lists(),
         )  # fmt: skip
