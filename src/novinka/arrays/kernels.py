@@ -4,9 +4,11 @@ A kernel calls only functions of its own file: Numba's cache watches that file a
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,3 +21,20 @@ def kernel(function: F) -> F:
 def inline(function: F) -> F:
     """A small helper of a kernel, compiled into its caller."""
     return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+
+
+def on_first_compile(notify: Callable[[], None]) -> AbstractContextManager[None]:
+    """Within this block, call `notify` the first time that a kernel is not found in the cache."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        done = False
+
+        def on_start(self, _: object) -> None:
+            if not self.done:
+                self.done = True
+                notify()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    return cast(AbstractContextManager[None], event.install_listener("numba:compile", Listener()))

@@ -115,11 +115,13 @@ def _number(
         place, number = code & mask, -1
         while slots[place]:
             if slots[place] >> high == code:
-                other = np.int64(slots[place] & np.uint64(0xFFFFFFFF)) - 1
+                other = int(np.int64(slots[place] & np.uint64(0xFFFFFFFF))) - 1
                 at, offset = bounds[other], 0
                 if bounds[other + 1] - at == length and tags[other] == tag:
                     while offset < length:
-                        if _piece(buffer, start + offset, length - offset) != _piece(data, at + offset, length - offset):
+                        if _piece(buffer, start + offset, length - offset) != _piece(
+                            data, at + offset, length - offset
+                        ):
                             break
                         offset += 8
                     if offset >= length:

@@ -11,6 +11,7 @@ import msgspec
 from novinka.errors import FieldError, InputError
 
 MAX_NAME = 2_000
+MAX_COUNT = 1_000
 MAX_METADATA_BYTES = 1_000_000
 MAX_NESTING = 32
 
@@ -45,7 +46,7 @@ def prose(field: str, value: object, limit: int) -> str:
             return ""
         if isinstance(value, bool) or not isinstance(value, Real):
             raise FieldError(field, f"expected text, not {type(value).__name__}")
-        return str(int(value) if isinstance(value, Integral) or float(value).is_integer() else value)
+        return str(value).removesuffix(".0")
     if len(value) > limit:
         raise FieldError(field, f"{len(value):,} characters is over the limit of {limit:,}")
     if not value.isascii():
@@ -64,6 +65,13 @@ def name(field: str, value: object) -> str:
     if not text.isprintable() and _CONTROL.search(text):
         raise FieldError(field, "holds a line break or a control character")
     return text
+
+
+def count(field: str, value: object, most: int = MAX_COUNT) -> int:
+    """How many of something a call asks for."""
+    if isinstance(value, bool) or not isinstance(value, int | Integral) or not 0 <= int(value) <= most:
+        raise FieldError(field, f"{value!r:.60} is not a whole number from 0 to {most:,}")
+    return int(value)
 
 
 def moment(field: str, value: object) -> datetime | None:

@@ -22,7 +22,9 @@ def character_kinds() -> Array:
     """The kind of each code point."""
     by_category = {"L": LETTER, "N": DIGIT, "M": MARK, "Z": SPACE}
     kinds = np.full(0x110000, OTHER, np.uint8)
-    kinds[:_PLANE_2] = [by_category.get(name[0], OTHER) for name in map(unicodedata.category, map(chr, range(_PLANE_2)))]
+    kinds[:_PLANE_2] = [
+        by_category.get(name[0], OTHER) for name in map(unicodedata.category, map(chr, range(_PLANE_2)))
+    ]
     kinds[_PLANE_2 : 2 * _PLANE_2] = UNSPACED
     for start, stop in _UNSPACED_BLOCKS:
         block = kinds[start:stop]
@@ -32,7 +34,7 @@ def character_kinds() -> Array:
         ("'’", APOSTROPHE),
         (".!?…؟۔։።", FULL_STOP),
         ("。！？｡।॥။។", WIDE_STOP),  # these need no space after them
-        ("\")]“”‘»«›」』）】", CLOSER),
+        ('")]“”‘»«›」』）】', CLOSER),
         ("\t\r\x0b\x0c\u200b\ufeff", SPACE),
         ("\n\x85\u2028\u2029", LINE_BREAK),
     ):

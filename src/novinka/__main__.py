@@ -1,0 +1,3 @@
+from novinka.cli import main
+
+main()

@@ -1,0 +1,52 @@
+"""The command line. It translates arguments and prints answers; the engine is imported only once a command runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from novinka.cli import data, demo, reading
+from novinka.cli.context import Options
+from novinka.errors import NovinkaError
+
+app = typer.Typer(
+    help="News that is relevant, and new to you.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # plain help starts faster
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (demo, data, reading):
+    app.add_typer(group.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("novinka"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    db: Annotated[str | None, typer.Option(metavar="TARGET", help="The store: a path or a postgresql:// URL.")] = None,
+    config: Annotated[Path | None, typer.Option(envvar="NOVINKA_CONFIG", help="A TOML file of settings.")] = None,
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    context.obj = Options(config, db)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow our start
+    try:
+        app(prog_name="novinka")
+    except NovinkaError as error:
+        from novinka.cli.output import complain
+
+        complain(f"error: {error}")
+        sys.exit(1)

@@ -1,0 +1,48 @@
+"""What the commands share: the store that was asked for, and common options."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+if TYPE_CHECKING:
+    from novinka.engine import Engine
+    from novinka.settings import Settings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Limit = Annotated[int, typer.Option("--limit", "-n", help="How many to show.")]
+
+
+class Options(NamedTuple):
+    """The flags before the command's name."""
+
+    config: Path | None
+    db: str | None
+
+
+def settings(context: typer.Context, **flags: object) -> Settings:
+    from novinka.settings import load_settings
+
+    return load_settings(context.obj.config, db=context.obj.db, **flags)
+
+
+@contextmanager
+def opened(context: typer.Context, *, create: bool = False) -> Iterator[Engine]:
+    """A command that only reads creates no store, so that a mistyped path is an error."""
+    with opened_at(settings(context).db, create=create) as engine:
+        yield engine
+
+
+@contextmanager
+def opened_at(target: str, *, create: bool) -> Iterator[Engine]:
+    from novinka.arrays.kernels import on_first_compile
+    from novinka.cli.output import complain
+    from novinka.engine import Engine
+
+    notice = "Compiling for this machine. This takes a while, but only the first time."
+    with on_first_compile(lambda: complain(notice)), Engine.open(target, create=create) as engine:
+        yield engine

@@ -1,0 +1,111 @@
+"""Commands that say what there is to read."""
+
+from typing import Annotated
+
+import typer
+
+from novinka.cli.context import AsJson, Limit, opened
+
+commands = typer.Typer()
+
+ArticleId = Annotated[str, typer.Argument(metavar="ARTICLE", help="An article's id.")]
+Reader = Annotated[str | None, typer.Option(help="Whose reading to take into account.")]
+Method = Annotated[str, typer.Option(help="auto, or a published method by name.")]
+
+
+@commands.command()
+def stories(
+    context: typer.Context,
+    limit: Limit = 10,
+    days: Annotated[float, typer.Option(help="How far back from the newest article; 0 for all time.")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """List the biggest recent stories, with their outlets."""
+    from rich.text import Text
+
+    from novinka.cli import output
+
+    with opened(context) as engine:
+        found = engine.stories(limit=limit, days=days or None)
+    if as_json:
+        return output.print_json(found)
+    for rank, story in enumerate(found, 1):
+        output.show(Text(f"{rank:>2}. ") + output.plain(story.title or story.articles[0], "bold"))
+        size = output.counted(len(story.articles), "article")
+        output.show(output.plain(f"{size} from {', '.join(story.sources)}" if story.sources else size), 4)
+        output.show_line(f"latest: {output.when(story.updated)} · {story.articles[-1]}", 4, "dim")
+        output.show()
+    if not found:
+        output.show("No stories yet: `novinka import` adds articles.")
+    return None
+
+
+@commands.command("next")
+def read_next(
+    context: typer.Context,
+    article: ArticleId,
+    reader: Reader = None,
+    limit: Limit = 10,
+    method: Method = "auto",
+    as_json: AsJson = False,
+) -> None:
+    """Suggest what to read after an article: related, and not a repeat."""
+    from novinka.cli import output
+
+    with opened(context) as engine:
+        picks = engine.read_next(article, reader=reader, limit=limit, method=method)
+    if as_json:
+        output.print_json(picks)
+    elif picks:
+        output.show_picks(picks)
+    else:
+        output.show("Nothing related adds to what has been read.")
+
+
+@commands.command()
+def catch_up(
+    context: typer.Context,
+    article: ArticleId,
+    reader: Reader = None,
+    words: Annotated[int, typer.Option(help="The most words to quote.")] = 150,
+    as_json: AsJson = False,
+) -> None:
+    """Quote what a reader has missed on an article's subject."""
+    from novinka.cli import output
+
+    with opened(context) as engine:
+        quotes = engine.catch_up(article, reader=reader, words=words)
+    if as_json:
+        return output.print_json(quotes)
+    for quote in quotes:
+        output.show(output.plain(f"“{quote.text}”"))
+        origin = (quote.source, quote.published and output.when(quote.published), quote.article)
+        output.show_line(" · ".join(filter(None, origin)), 4, "dim")
+        output.show()
+    if not quotes:
+        output.show("Nothing has been missed on this subject.")
+    return None
+
+
+@commands.command()
+def novelty(
+    context: typer.Context,
+    article: ArticleId,
+    reader: Reader = None,
+    read: Annotated[list[str] | None, typer.Option(metavar="ARTICLE", help="One that was read. Repeatable.")] = None,
+    method: Method = "auto",
+    as_json: AsJson = False,
+) -> None:
+    """Say what an article adds to what was read."""
+    from rich.text import Text
+
+    from novinka.cli import output
+
+    with opened(context) as engine:
+        found = engine.novelty(article, read=read, reader=reader, method=method)
+    if as_json:
+        return output.print_json(found)
+    output.show(output.badge(found.verdict) + Text(f" (novelty {found.score:.2f})", "not bold default"))
+    for sentence in found.new_sentences:
+        output.show(output.plain(f"“{sentence}”"), 4)
+    return None

@@ -1,0 +1,38 @@
+"""What the parts of the Engine share."""
+
+import time
+from datetime import datetime
+
+from novinka.arrays import Array
+from novinka.engine.replica import Replica
+from novinka.engine.state import State
+from novinka.errors import FieldError, NotFoundError
+from novinka.model import fields
+
+
+class Core:
+    """A call that reads takes `self._replica.lock`, and then asks `_state_at` for the state and the gate's mask."""
+
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+
+    def _state_at(self, now: int) -> tuple[State, Array]:
+        state = self._replica.current()
+        return state, state.gate.visible(now)
+
+
+def clock(at: datetime | None) -> int:
+    """The `at` of a call, in Unix microseconds."""
+    if at is None:
+        return time.time_ns() // 1000
+    if not isinstance(at, datetime) or at.utcoffset() is None:
+        raise FieldError("at", "expected a datetime with a time zone, such as datetime.now(UTC)")
+    return fields.microseconds(at)
+
+
+def visible_doc(state: State, visible: Array, article: str) -> int:
+    """The doc of an article that may be shown. One that may not is as unknown as one that never arrived."""
+    doc = int(state.corpus.catalog.docs_of([fields.name("article", article)])[0])
+    if doc < 0 or not visible[doc]:
+        raise NotFoundError(f"there is no article {article!r:.200} in this store")
+    return doc

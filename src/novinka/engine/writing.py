@@ -1,0 +1,151 @@
+"""Articles and events on their way into the log."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from novinka.corpus import Corpus, Revision
+from novinka.engine import facts
+from novinka.engine.reading import Reading
+from novinka.errors import BadRowsError, InputError, NotFoundError
+from novinka.model import Added, Article, Event, Quote, Recorded
+from novinka.store import Fact
+from novinka.text import detect_language, language_code
+
+T = TypeVar("T")
+
+# One transaction takes this many rows, or this many bytes.
+BATCH_ROWS, BATCH_BYTES = 10_000, 4_000_000
+
+
+class Writing(Reading):
+    def add_articles(self, rows: Iterable[Mapping[str, Any] | Article]) -> Added:
+        """Store, index and group these articles. They are durable and usable when this returns.
+
+        Raises BadRowsError if any row is bad, after storing the good ones.
+        """
+        added, problems = Added(), list[tuple[int, InputError]]()
+        # A file that holds an article and then its correction must change nothing the second time either.
+        # So a row that equals an outdated revision waits, and reverts the article only if no later row follows it.
+        waiting: dict[str, tuple[Article, bytes]] = {}
+        encoded = ((article, facts.encode(article)) for article in _checked(rows, Article.checked, problems))
+        for batch in _batches(encoded, lambda pair: len(pair[1])):
+            self._add(batch, added, waiting)
+        for batch in _batches(waiting.values(), lambda pair: len(pair[1])):
+            added.unchanged -= len(batch)
+            self._add(batch, added, None)
+        if problems:
+            raise BadRowsError(problems)
+        return added
+
+    def record(self, events: Iterable[Mapping[str, Any] | Event]) -> Recorded:
+        """Store these events, each once however often it is sent. They are durable when this returns.
+
+        Raises BadRowsError if any row is bad, after storing the good ones.
+        """
+        recorded, problems = Recorded(), list[tuple[int, InputError]]()
+        timed = map(_timed, _checked(events, Event.checked, problems))
+        for batch in _batches(((event, facts.event_fact(event)) for event in timed), lambda pair: len(pair[1].body)):
+            start = 0
+            for i, (event, fact) in enumerate(batch):
+                if event.type == "catch_up" and not event.quotes:  # what it quoted depends on the events before it
+                    self._record(batch[start:i], recorded)
+                    start, batch[i] = i, self._with_quotes(event, fact)
+            self._record(batch[start:], recorded)
+        if problems:
+            raise BadRowsError(problems)
+        return recorded
+
+    def _add(
+        self, batch: list[tuple[Article, bytes]], added: Added, waiting: dict[str, tuple[Article, bytes]] | None
+    ) -> None:
+        languages = [language_code(a.language) or detect_language(a.title, a.text) for a, _ in batch]
+        with self._replica.deciding() as (state, writer):
+            corpus, catalog = state.corpus, state.corpus.catalog
+            usual = _usual_language(corpus, languages)
+            revisions: list[Revision] = []
+            bodies, newest = [], dict[str, int]()
+            docs = catalog.docs_of([article.id for article, _ in batch]).tolist()
+            for (article, body), language, doc in zip(batch, languages, docs, strict=True):
+                digest, known = facts.digest(body), [catalog.digest.array[d] for d in catalog.revisions(doc)]
+                current = newest.get(article.id, known[0] if known else None)
+                if waiting:
+                    waiting.pop(article.id, None)
+                if digest == current:
+                    added.unchanged += 1
+                elif waiting is not None and digest in known:
+                    added.unchanged += 1
+                    waiting[article.id] = article, body
+                else:
+                    added.new += current is None
+                    added.revised += current is not None
+                    newest[article.id] = digest
+                    bodies.append(body)
+                    revisions.append(
+                        Revision(article, language or usual, digest, writer.now, writer.head + len(bodies))
+                    )
+            if revisions:
+                corpus.add(revisions)
+                stories, merges = state.stories.decide(corpus, len(corpus) - len(revisions))
+                writer.append(list(map(facts.article_fact, revisions, bodies, stories)))
+                writer.append([facts.merge_fact(*merge) for merge in merges])
+
+    def _record(self, batch: list[tuple[Event, Fact]], recorded: Recorded) -> None:
+        if batch:
+            count = self._replica.append(
+                [fact for _, fact in batch], lambda state, new: state.add_events([batch[i][0] for i in new])
+            )
+            recorded.new += count
+            recorded.duplicates += len(batch) - count
+
+    def _with_quotes(self, event: Event, fact: Fact) -> tuple[Event, Fact]:
+        """A catch-up that names no quotes stands for the one on offer."""
+        with suppress(NotFoundError):
+            quotes = self.catch_up(event.article, reader=event.reader, at=event.time)
+            event.quotes = tuple(Quote(quote.text, quote.article) for quote in quotes)
+        return event, fact._replace(body=facts.encode(event))
+
+
+def _checked(
+    rows: Iterable[object], check: Callable[[object], T], problems: list[tuple[int, InputError]]
+) -> Iterator[T]:
+    if isinstance(rows, Mapping | str | bytes) or not isinstance(rows, Iterable):
+        raise InputError(f"expected a list of rows, not one {type(rows).__name__}")
+    for number, row in enumerate(rows, 1):
+        try:
+            yield check(row)
+        except InputError as error:
+            problems.append((number, error.with_traceback(None)))
+
+
+def _batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    batch: list[T] = []
+    total = 0
+    try:
+        for item in items:
+            batch.append(item)
+            total += size(item)
+            if total >= BATCH_BYTES or len(batch) >= BATCH_ROWS:
+                yield batch
+                batch, total = [], 0
+    except Exception:  # the caller's iterator broke: what it gave before that is still stored
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch
+
+
+def _timed(event: Event) -> Event:
+    event.time = event.time or datetime.now(UTC)
+    return event
+
+
+def _usual_language(corpus: Corpus, detected: list[str]) -> str:
+    """For a text too short to tell: the commonest language among those that came with it and just before it."""
+    if all(detected):
+        return ""
+    before = corpus.texts.language.array[-100:].tolist()
+    languages = [language for language in detected if language] + [corpus.lexicon.languages[n] for n in before]
+    return max(sorted(set(languages)), key=languages.count, default="en")

@@ -1,0 +1,42 @@
+"""Settings come from flags, then NOVINKA_* variables, then a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+
+from novinka.errors import InputError
+
+
+def _default_store() -> str:
+    return str(platformdirs.user_data_path("novinka") / "novinka.db")
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    db: str = msgspec.field(default_factory=_default_store)  # a path, or a postgresql:// URL
+
+
+def load_settings(config: Path | None = None, **flags: object) -> Settings:
+    """A flag that is None was not given."""
+    given = _from_file(config)
+    for name in Settings.__struct_fields__:
+        if value := os.environ.get(f"NOVINKA_{name.upper()}"):
+            given[name] = value
+    given |= {name: value for name, value in flags.items() if value is not None}
+    try:
+        return msgspec.convert(given, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"a setting is wrong: {error}") from None
+
+
+def _from_file(named: Path | None) -> dict[str, Any]:
+    path = named or platformdirs.user_config_path("novinka") / "novinka.toml"
+    if not named and not path.exists():
+        return {}
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the settings in {path}: {error}") from None

@@ -1,0 +1,152 @@
+"""A connection to SQLite or PostgreSQL. All that differs between the two is here."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import sqlalchemy as sa
+import xxhash
+
+from novinka.errors import StoreError, StoreTooNewError
+from novinka.store import schema
+
+LOCK_WAIT = 60  # seconds that a writer waits for another
+_ADVISORY_LOCK = int.from_bytes(b"novinka")
+
+
+class Database:
+    """Opens a path, ":memory:" or a postgresql:// URL, and brings its schema up to date."""
+
+    def __init__(self, target: str | os.PathLike[str], *, create: bool = True) -> None:
+        self.name = os.fspath(target)
+        self.is_private = self.name == ":memory:"
+        self.index_folder: Path | None = None  # where checkpoints go
+        self._poll_lock = threading.Lock()
+        self._polling: Any = None
+        try:
+            self._engine = self._postgresql() if "://" in self.name else self._sqlite(create)
+        except OSError as error:
+            raise StoreError(f"cannot open the store {self.name}: {error.strerror}") from error
+        self.is_sqlite = self._engine.dialect.name == "sqlite"
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            raise StoreError(f"cannot use the store {self.name}: {str(error.orig).strip()}") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """A transaction that holds the store's one write lock, and is durable once the block ends."""
+        with self.reading() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql(
+                    f"BEGIN; SET LOCAL lock_timeout = '{LOCK_WAIT}s'; SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})"
+                )
+            yield connection
+            connection.exec_driver_sql("COMMIT")
+
+    def compiled(self, statement: sa.ClauseElement) -> str:
+        """SQL with positional parameters, for the few statements too hot to go through SQLAlchemy each time."""
+        return str(statement.compile(self._engine))
+
+    def poll(self, sql: str) -> Any:
+        """One value, in a few microseconds: every call asks whether the log has grown."""
+        with self._poll_lock:
+            if self._polling is not None:
+                try:
+                    return self._polling.driver_connection.execute(sql).fetchall()[0][0]
+                except self._engine.dialect.loaded_dbapi.Error:
+                    self._polling.invalidate()
+                    self._polling = None
+            with self.reading() as connection:
+                value = connection.exec_driver_sql(sql).scalar()
+            if not self.is_private:
+                self._polling = self._engine.raw_connection()
+                self._engine.dialect.set_isolation_level(self._polling.dbapi_connection, "AUTOCOMMIT")
+            return value
+
+    def close(self) -> None:
+        with self._poll_lock:
+            if self._polling is not None:
+                self._polling.close()
+                self._polling = None
+        self._engine.dispose()
+
+    # Both drivers run in autocommit, and `writing` begins its own transactions: SQLite's driver would leave DDL out.
+
+    def _sqlite(self, create: bool) -> sa.Engine:
+        if not self.is_private:
+            path = Path(self.name).expanduser().resolve()
+            if not path.exists():
+                if not create:
+                    raise StoreError(f"there is no store at {path}; `novinka import` makes one")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(0o600)  # it will hold what people have read
+            self.name, self.index_folder = str(path), path.with_name(f"{path.name}.index")
+        engine = sa.create_engine(
+            sa.URL.create("sqlite", database=self.name),
+            isolation_level="AUTOCOMMIT",
+            connect_args={"timeout": LOCK_WAIT, "check_same_thread": False},
+            poolclass=sa.QueuePool,
+            pool_size=1 if self.is_private else 5,  # a database in memory lives in its one connection
+            max_overflow=0 if self.is_private else -1,
+        )
+
+        @sa.event.listens_for(engine, "connect")
+        def configure(connection: Any, _: object) -> None:
+            connection.executescript("PRAGMA page_size=8192; PRAGMA synchronous=FULL; PRAGMA cache_size=-16000")
+
+        return engine
+
+    def _postgresql(self) -> sa.Engine:
+        try:
+            url = sa.make_url(self.name)
+        except (sa.exc.ArgumentError, ValueError):
+            url = None
+        if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+            raise StoreError('a store is a path, ":memory:", or a URL like postgresql://user@host/database')
+        self.name = url.difference_update_query(["password"]).render_as_string(hide_password=True)
+        self.index_folder = platformdirs.user_cache_path("novinka") / xxhash.xxh3_64_hexdigest(self.name.encode())
+        try:
+            url = url.set(drivername="postgresql+psycopg")
+            return sa.create_engine(url, isolation_level="AUTOCOMMIT", paramstyle="format", pool_pre_ping=True)
+        except ImportError as error:
+            raise StoreError("PostgreSQL needs its driver: install Novinka with the [postgres] extra") from error
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            if self._revision(connection) == schema.REVISION:
+                return
+            if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        from novinka.store import migrations
+
+        with self.writing() as connection:
+            self._revision(connection)  # another process may have been here first
+            migrations.upgrade(connection)
+
+    def _revision(self, connection: sa.Connection) -> str:
+        """Refuses a store that we must not write to."""
+        tables = sa.inspect(connection).get_table_names()
+        if schema.VERSION_TABLE not in tables:
+            if tables and self.is_sqlite:
+                raise StoreError(f"{self.name} is another program's database; choose another path for the store")
+            return ""
+        found = str(connection.scalar(sa.select(sa.table(schema.VERSION_TABLE, sa.column("version_num")))))
+        if found > schema.REVISION:
+            raise StoreTooNewError(f"schema {found}; this release reads up to {schema.REVISION}")
+        return found

@@ -1,0 +1,99 @@
+"""The ordered log. A fact's position is its place in commit order, the same for every process."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple, cast
+
+import sqlalchemy as sa
+
+from novinka.store.database import Database
+from novinka.store.schema import log
+
+BATCH_BYTES, BATCH_ENTRIES = 4_000_000, 5_000
+_KEYS_PER_QUERY = 100
+
+
+class Fact(NamedTuple):
+    kind: str
+    subject: str
+    key: bytes | None  # two facts never share one
+    body: bytes
+
+
+class Entry(NamedTuple):
+    """A fact as read back."""
+
+    position: int
+    logged: int  # Unix microseconds
+    kind: str
+    body: bytes
+
+
+_ENTRIES = sa.select(log.c.position, log.c.logged, log.c.kind, log.c.body).order_by(log.c.position)
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.head_sql = database.compiled(sa.select(sa.func.max(log.c.position)))
+        self.insert_sql = database.compiled(log.insert())
+        keys: list[sa.BindParameter[bytes]] = [sa.bindparam(f"key{i}") for i in range(_KEYS_PER_QUERY)]
+        self.keys_sql = database.compiled(sa.select(log.c.key).where(log.c.key.in_(keys)))
+
+    def head(self) -> int:
+        """The last position; 0 for an empty log."""
+        return self.database.poll(self.head_sql) or 0
+
+    def entry(self, position: int) -> Entry | None:
+        with self.database.reading() as connection:
+            return cast(Entry | None, connection.execute(_ENTRIES.where(log.c.position == position)).first())
+
+    def read(self, after: int = 0, kind: str | None = None) -> Iterator[list[Entry]]:
+        """Entries in order, in batches of bounded size. No connection is held between batches."""
+        query = _ENTRIES if kind is None else _ENTRIES.where(log.c.kind == kind)
+        sizes = query.with_only_columns(log.c.position, sa.func.length(log.c.body)).limit(BATCH_ENTRIES)
+        while True:
+            with self.database.reading() as connection:
+                last, total = after, 0
+                for position, size in connection.execute(sizes.where(log.c.position > after)).all():
+                    if total < BATCH_BYTES:
+                        last, total = position, total + size
+                entries = connection.execute(query.where(log.c.position.between(after + 1, last))).all()
+            if last == after:
+                return
+            yield cast(list[Entry], entries)
+            after = last
+
+    @contextmanager
+    def writing(self) -> Iterator["Writer"]:
+        """Nobody else can append until this block ends, and then its facts are durable, all or none."""
+        with self.database.writing() as connection:
+            yield Writer(self, connection)
+
+
+class Writer:
+    def __init__(self, owner: Log, connection: sa.Connection) -> None:
+        self._log, self.connection = owner, connection
+        self.head: int = connection.exec_driver_sql(owner.head_sql).scalar() or 0
+        self.now = time.time_ns() // 1000
+        self.written = 0  # bytes
+
+    def append(self, facts: Sequence[Fact]) -> None:
+        rows = [(position, self.now, *fact) for position, fact in enumerate(facts, self.head + 1)]
+        if rows:
+            self.connection.exec_driver_sql(self._log.insert_sql, rows)
+            self.head += len(rows)
+            self.written += sum([len(fact.body) for fact in facts])
+
+    def unknown(self, facts: Sequence[Fact]) -> list[int]:
+        """The places of the facts whose key is neither in the log nor earlier among these."""
+        places: dict[bytes | None, int] = {}
+        for place, fact in enumerate(facts):
+            places.setdefault(fact.key, place)
+        keys = [*places, *[b""] * (-len(places) % _KEYS_PER_QUERY)]
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = tuple(keys[start : start + _KEYS_PER_QUERY])
+            for (key,) in self.connection.exec_driver_sql(self._log.keys_sql, some).all():
+                del places[key]
+        return list(places.values())
