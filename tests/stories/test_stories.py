@@ -114,7 +114,7 @@ def test_a_headline_joins_a_full_text():
                 "Tal überflutet: Der Staudamm bei Tarnwick ist gebrochen"]),
         ("sk", ["Priehrada pri Tarnwicku sa pretrhla a zaplavila údolie", "Školáčka vyhrala šachový turnaj",
                 "Údolie zaplavila voda z priehrady pri Tarnwicku"]),
-        ("zh", ["北部水库大坝决堤，洪水淹没山谷农田", "女学生赢得全国象棋冠军", "水库大坝昨夜决堤，山谷农田被洪水淹没"]),
+        ("zh", ["北部水库大坝决堤，洪水淹没山谷农田", "女学生赢得象棋冠军", "水库大坝昨夜决堤，山谷农田被洪水淹没"]),
     ],
 )  # fmt: skip
 def test_other_languages(language, titles):
