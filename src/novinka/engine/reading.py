@@ -1,7 +1,93 @@
 """What is new to a reader: novelty, read next and the catch-up."""
 
-from novinka.engine.core import Core
+from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+
+from novinka import ranking
+from novinka.engine.core import Core, clock, visible_doc
+from novinka.engine.state import State
+from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
+from novinka.model import Novelty, Pick, Quote, fields
+from novinka.novelty import Reader, Readers
+from novinka.ranking import READ_NEXT_METHODS, View
+
+NOVELTY_METHODS = ("auto",)
 
 
 class Reading(Core):
-    pass
+    _readers: Readers | None = None
+
+    def novelty(
+        self,
+        article: str,
+        *,
+        read: Iterable[str] | None = None,
+        reader: str | None = None,
+        method: str = "auto",
+        at: datetime | None = None,
+    ) -> Novelty:
+        """What an article adds to the articles `read`, to what a `reader` knows, or to both together."""
+        _check_method(method, NOVELTY_METHODS)
+        if read is None and reader is None:
+            raise FieldError("read or reader", "is missing; say what the article is to be compared with")
+        ids = _ids(read)
+        with self._replica.lock:
+            view, doc = self._view(article, reader, at)
+            docs = view.corpus.catalog.docs_of(ids)
+            if len(missing := np.flatnonzero(docs < 0)):
+                raise NotFoundError(f"read: there is no article {ids[missing[0]]!r:.200} in this store")
+            knowledge = view.reader.knowledge.after_reading(view.corpus, docs)
+            return view.judge(np.array([doc]), knowledge)[0].novelty()
+
+    def read_next(
+        self,
+        article: str,
+        *,
+        reader: str | None = None,
+        limit: int = 10,
+        method: str = "auto",
+        at: datetime | None = None,
+    ) -> list[Pick]:
+        """Articles on this one's subject that add to it, to what the reader knows, and to each other."""
+        _check_method(method, READ_NEXT_METHODS)
+        fields.count("limit", limit)
+        with self._replica.lock:
+            return READ_NEXT_METHODS[method](*self._view(article, reader, at), limit) if limit else []
+
+    def catch_up(
+        self, article: str, *, reader: str | None = None, words: int = 150, at: datetime | None = None
+    ) -> list[Quote]:
+        """What the reader has missed on this article's subject, oldest first.
+
+        Asking changes nothing: once the quotes are shown, record them in a `catch_up` event.
+        """
+        fields.count("words", words)
+        with self._replica.lock:
+            return ranking.catch_up(*self._view(article, reader, at), words)
+
+    def _view(self, article: str, reader: str | None, at: datetime | None) -> tuple[View, int]:
+        state, visible = self._state_at(clock(at))
+        view = View(state.corpus, state.stories.of_doc.array, visible, self._reader(state, reader))
+        return view, visible_doc(state, visible, article)
+
+    def _reader(self, state: State, name: str | None) -> Reader:
+        if name is None:
+            return Reader()
+        if self._readers is None or self._readers.history is not state.history:
+            self._readers = Readers(state.history, state.corpus)
+        return self._readers[fields.name("reader", name)]
+
+
+def _check_method(method: object, choices: Iterable[str]) -> None:
+    if not isinstance(method, str) or method not in choices:
+        raise UnknownChoiceError("method", method, choices)
+
+
+def _ids(read: object) -> list[str]:
+    if read is None:
+        return []
+    if isinstance(read, str | bytes) or not isinstance(read, Iterable):
+        raise FieldError("read", f"expected a list of article ids, not {type(read).__name__}")
+    return [fields.name("read", item) for item in read]

@@ -1,0 +1,103 @@
+"""Where a reader's acts leave them: what they know, and what they have turned away."""
+
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.corpus import Corpus
+from novinka.novelty.knowledge import Knowledge
+from novinka.readers import Act, Acts, History
+
+KEPT = 1_000  # readers
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """With no arguments, a stranger."""
+
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    dismissed: frozenset[int] = frozenset()  # article numbers
+    muted_sources: frozenset[str] = frozenset()  # case-folded
+    muted_words: frozenset[str] = frozenset()
+
+
+class Readers:
+    """Works a reader out from their acts, and keeps the result for as long as it holds."""
+
+    def __init__(self, history: History, corpus: Corpus) -> None:
+        self.history, self.corpus = history, corpus
+        self._kept: OrderedDict[str, tuple[int, Array, Reader]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __getitem__(self, name: str) -> Reader:
+        number = self.history.readers.find(name)
+        if number < 0:
+            return Reader()
+        newest = int(self.history.newest.array[number])
+        with self._lock:
+            kept = self._kept.pop(name, None)
+            # It holds until they act again, or an article that they acted on early arrives.
+            if kept is None or kept[0] != newest or (self.corpus.catalog.latest.array[kept[1]] >= 0).any():
+                acts = self.history.of(name, self.corpus)
+                kept = newest, acts.article[acts.doc < 0], _reader(acts, self.history, self.corpus)
+            self._kept[name] = kept
+            if len(self._kept) > KEPT:
+                self._kept.popitem(last=False)
+        return kept[2]
+
+
+def _reader(acts: Acts, history: History, corpus: Corpus) -> Reader:
+    def articles(kind: Act) -> frozenset[int]:
+        return frozenset(acts.article[acts.kind == kind.value].tolist())
+
+    def muted(mute: Act, unmute: Act) -> frozenset[str]:
+        switches = np.flatnonzero((acts.kind == mute.value) | (acts.kind == unmute.value))
+        last = {history.phrases[acts.phrase[i]].casefold(): acts.kind[i] for i in switches}
+        return frozenset(phrase for phrase, kind in last.items() if kind == mute)
+
+    standing = _standing(acts)
+    read = acts.doc[standing & ((acts.kind == Act.CLICK.value) | (acts.kind == Act.READ.value))]
+    quotes = np.flatnonzero(standing & (acts.kind == Act.QUOTED.value))
+    quoted = {
+        sentence: doc
+        for i in quotes[~np.isin(acts.doc[quotes], read)].tolist()
+        for doc, sentence in _find_quote(history.phrases[acts.phrase[i]], int(acts.doc[i]), corpus)
+    }
+    knowledge = Knowledge(
+        np.unique(np.concatenate((read, np.fromiter(quoted.values(), np.int64)))),
+        np.array(sorted(quoted), np.int64),
+        articles(Act.NOT_A_REPEAT),
+        articles(Act.NOT_SAME_STORY),
+    )
+    sources, words = muted(Act.MUTE_SOURCE, Act.UNMUTE_SOURCE), muted(Act.MUTE_WORD, Act.UNMUTE_WORD)
+    return Reader(knowledge, articles(Act.DISMISS), sources, words)
+
+
+def _standing(acts: Acts) -> Array:
+    """Which acts are on an article that has arrived, and was not marked unread afterwards."""
+    standing: Array = acts.doc >= 0
+    unread = np.flatnonzero(acts.kind == Act.UNREAD.value)
+    last_unread = dict(zip(acts.article[unread].tolist(), unread.tolist(), strict=True))
+    if last_unread:
+        touched = np.flatnonzero(np.isin(acts.article, acts.article[unread]))
+        standing[touched] &= touched > [last_unread[article] for article in acts.article[touched].tolist()]
+    return standing
+
+
+def _find_quote(quote: str, doc: int, corpus: Corpus) -> list[tuple[int, int]]:
+    """(doc, sentence) for each sentence quoted. The article may have been revised between the quoting and the event."""
+    texts, wanted = corpus.texts, quote.strip().encode()
+    for revision in corpus.catalog.revisions(doc):
+        start, stop = texts.bounds.array[3 * revision], texts.bounds.array[3 * revision + 2]
+        at = texts.data.array[start:stop].tobytes().rfind(wanted)
+        if at >= 0:
+            numbers = texts.sentences(revision)
+            starts, stops = (
+                column.array[numbers.start : numbers.stop] - start for column in (texts.starts, texts.stops)
+            )
+            overlap = np.minimum(stops, at + len(wanted)) - np.maximum(starts, at)
+            return [(revision, numbers[i]) for i in np.flatnonzero(2 * overlap > stops - starts)]
+    return []

@@ -1,0 +1,34 @@
+"""From judged docs to what the caller is given."""
+
+from novinka.model import Pick
+from novinka.novelty import Judgement
+from novinka.ranking.view import View
+
+QUOTED = 3  # new sentences per pick
+
+
+def to_pick(view: View, judgement: Judgement, score: float, reason: str = "") -> Pick:
+    """With no `reason`, the verdict is given in words."""
+    doc, catalog, texts = judgement.doc, view.corpus.catalog, view.corpus.texts
+    return Pick(
+        id=catalog.id_of(doc),
+        title=texts.title(doc),
+        url=texts.url(doc),
+        source=catalog.source_of(doc),
+        published=catalog.published_at(doc),
+        story=str(view.story_of[doc]),
+        score=score,
+        reason=reason or _in_words(judgement),
+        verdict=judgement.verdict,
+        new_sentences=judgement.highlights(QUOTED),
+    )
+
+
+def _in_words(judgement: Judgement) -> str:
+    if judgement.verdict == "new":
+        return "A related story that you have not read"
+    if judgement.verdict == "repeat":
+        return "Repeats what you have read"
+    if judgement.revises:
+        return "Revised since you read it"
+    return "Differs from what you read" if judgement.changes else "Adds to a story that you know"

@@ -1,0 +1,60 @@
+"""Read next: relevant first, then new to the reader, and to each other."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.model import Pick
+from novinka.novelty import Judgement, Knowledge
+from novinka.ranking.cover import choose
+from novinka.ranking.picks import to_pick
+from novinka.ranking.related import related
+from novinka.ranking.view import View
+
+CANDIDATES = 120
+PRICE = 1.2
+RELEVANT, PER_RELEVANCE = 0.4, 8.0  # falling short of this relevance costs so much
+CORRECTION = 100.0  # a revision of something read comes before all else
+FRESH = 0.25  # with a smaller share of unknown terms, a candidate may be a copy of an earlier pick
+
+
+def read_next(view: View, doc: int, limit: int) -> list[Pick]:
+    """The doc itself counts as read. Scores only give the order: 1, 1/2, 1/3..."""
+    view = view.after_reading(doc)
+    return [to_pick(view, found, 1 / place) for place, found in enumerate(islice(_offers(view, doc, limit), limit), 1)]
+
+
+def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
+    """Candidates in order, less the repeats. They are ordered and judged in batches, of which one usually suffices."""
+    corpus, knowledge = view.corpus, view.reader.knowledge
+    docs, relevance, known = related(view, doc, max(CANDIDATES, 2 * limit))
+    bonus = PER_RELEVANCE * np.minimum(relevance - RELEVANT, 0) + CORRECTION * _revised(view, docs)
+    edges = corpus.texts.doc_sentences.array
+    offered: list[int] = []
+    done = 0
+    while done < len(docs):
+        order, fresh = choose(corpus, edges[docs], edges[docs + 1], bonus, known, knowledge, PRICE, 2 * done + limit)
+        while done < len(order):
+            batch = slice(done, done + max(limit - len(offered), 1))
+            for found, share in zip(view.judge(docs[order[batch]]), fresh[batch].tolist(), strict=True):
+                done += 1
+                if found.verdict != "repeat" and (share >= FRESH or not _repeats_offer(view, found, offered)):
+                    offered.append(found.doc)
+                    yield found
+
+
+def _revised(view: View, docs: Array) -> Array:
+    """Which docs revise an article that the reader has read."""
+    revised: Array = view.corpus.catalog.previous.array[docs] >= 0
+    for i in revised.nonzero()[0]:
+        revised[i] = view.reader.knowledge.last_read(view.corpus, int(docs[i])) >= 0
+    return revised
+
+
+def _repeats_offer(view: View, found: Judgement, offered: list[int]) -> bool:
+    if not offered or found.revises:
+        return False
+    knowledge = Knowledge(np.sort(offered), not_repeats=view.reader.knowledge.not_repeats)
+    return view.judge(np.array([found.doc]), knowledge)[0].verdict == "repeat"

@@ -1,0 +1,39 @@
+"""The store as one reader sees it in one request."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.corpus import Corpus
+from novinka.novelty import Judgement, Knowledge, Reader, judge
+from novinka.ranking.mutes import muted
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    corpus: Corpus
+    story_of: Array  # per doc
+    visible: Array  # per doc: the gate's mask
+    reader: Reader
+
+    def after_reading(self, doc: int) -> "View":
+        knowledge = self.reader.knowledge.after_reading(self.corpus, np.array([doc]))
+        return replace(self, reader=replace(self.reader, knowledge=knowledge))
+
+    def judge(self, docs: Array, knowledge: Knowledge | None = None) -> list[Judgement]:
+        """What each doc adds to this knowledge, by default the reader's."""
+        return judge(self.corpus, self.story_of, docs, knowledge or self.reader.knowledge)
+
+    def welcome(self, docs: Array) -> Array:
+        """Which docs the reader has neither read as they now stand, nor dismissed, nor muted."""
+        corpus, reader = self.corpus, self.reader
+        unwelcome = reader.knowledge.has(docs)
+        if len(reader.knowledge.quoted):
+            for i in np.flatnonzero(unwelcome):
+                unwelcome[i] = reader.knowledge.has_whole(corpus, docs[i])
+        if len(docs) and reader.dismissed:
+            unwelcome |= [article in reader.dismissed for article in corpus.catalog.article.array[docs].tolist()]
+        if len(docs) and (reader.muted_sources or reader.muted_words):
+            unwelcome |= muted(corpus, docs, reader)
+        return ~unwelcome
