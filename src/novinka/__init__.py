@@ -7,7 +7,7 @@ from novinka.errors import BadRowsError, InputError, NotFoundError, NovinkaError
 
 if TYPE_CHECKING:
     from novinka.engine import Engine
-    from novinka.model import Article, Event, Novelty, Pick, Quote, Story
+    from novinka.model import Article, Event, Novelty, Pick, Quote, Rule, Story
 
 __all__ = [
     "Article",
@@ -20,6 +20,7 @@ __all__ = [
     "NovinkaError",
     "Pick",
     "Quote",
+    "Rule",
     "StoreError",
     "Story",
 ]

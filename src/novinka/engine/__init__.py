@@ -5,14 +5,20 @@ from datetime import datetime
 from typing import Self
 
 from novinka.engine import facts
+from novinka.engine.access import Access
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
+from novinka.engine.editing import Editing
+from novinka.engine.exploring import Exploring
+from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
+from novinka.engine.searching import Searching
+from novinka.engine.subscribing import Subscribing
 from novinka.engine.writing import Writing
 from novinka.store import Database
 
 
-class Engine(Writing, Browsing):
+class Engine(Subscribing, Recommending, Exploring, Searching, Writing, Browsing, Editing, Access):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
     @classmethod
@@ -25,12 +31,20 @@ class Engine(Writing, Browsing):
 
     def maintain(self, *, at: datetime | None = None) -> None:
         """Do the background work that is due. Cheap when none is."""
-        clock(at)
+        now = clock(at)
+        self._replica.refresh(rebuild=True)
         with self._replica.deciding() as (state, writer):
             for merge in state.stories.review(state.corpus):
                 state.stories.merge(*merge)
                 writer.append([facts.merge_fact(*merge)])
+        self._maintain_topics(now)
+        self._maintain_search(now)
+        self._maintain_audience(now)
         self._replica.checkpoint(WHEN_IDLE)
+
+    def follow(self) -> None:
+        """Catch up with other processes now, whatever the `lag`. A server does this between requests."""
+        self._replica.refresh(rebuild=False)
 
     def close(self) -> None:
         self._replica.close()

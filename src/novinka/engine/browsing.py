@@ -1,6 +1,6 @@
 """Looking things up: articles, stories, and everything that was stored."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from novinka.engine import facts
 from novinka.engine.core import Core, clock, visible_doc
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError
-from novinka.model import Article, Event, Story, fields
+from novinka.model import Article, Event, Rule, Story, fields
 
 DAY = 86_400
 
@@ -21,8 +21,8 @@ class Browsing(Core):
     def article(self, id: str, *, at: datetime | None = None) -> Article:
         """An article's newest revision, as it was given."""
         with self._replica.lock:
-            state, visible = self._state_at(clock(at))
-            position = int(state.corpus.catalog.position.array[visible_doc(state, visible, id)])
+            state, passage = self._passage_at(clock(at))
+            position = int(state.corpus.catalog.position.array[visible_doc(state, passage.known, id)])
         if (entry := self._replica.log.entry(position)) is None:
             raise NotFoundError(f"the article {id!r:.200} has just been removed")
         return facts.read_article(entry)[0].article
@@ -66,20 +66,37 @@ class Browsing(Core):
             return [_story(state, visible, number) for number in biggest.tolist()]
 
     def export_articles(self, *, revisions: bool = False) -> Iterator[Article]:
-        """Every article as it was given, shown or not, in log order. With `revisions`, its earlier forms too."""
+        """Every article as it was given, in log order. With `revisions`, its earlier forms too.
+
+        A takedown is written as the article's `expires` or `embargo`, so that an import elsewhere does not undo it.
+        """
         with self._replica.lock:
             state = self._replica.current()
             catalog, head = state.corpus.catalog, state.mark.position
             outdated = set() if revisions else set(catalog.position.array[~catalog.live.array].tolist())
+            now, takedowns = clock(None), defaultdict[str, list[Rule]](list)
+            for rule, docs in state.gate.takedowns(state.corpus, now):
+                for doc in docs.tolist():
+                    takedowns[catalog.id_of(doc)].append(rule)
         for entries in self._replica.log.read(kind=facts.ARTICLE):
             for entry in entries:
                 if entry.position <= head and entry.position not in outdated:
-                    yield facts.read_article(entry)[0].article
+                    article = facts.read_article(entry)[0].article
+                    for rule in takedowns.get(article.id, ()):
+                        _hide(article, rule, fields.from_microseconds(now))
+                    yield article
 
     def export_events(self) -> Iterator[Event]:
         for entries in self._replica.log.read(kind=facts.EVENT):
             for entry in entries:
                 yield facts.read_event(entry.body)
+
+
+def _hide(article: Article, takedown: Rule, now: datetime) -> None:
+    if takedown.until is None:
+        article.expires = min(filter(None, (article.expires, takedown.since or now)))
+    elif takedown.until > now:
+        article.embargo = max(filter(None, (article.embargo, takedown.until)))
 
 
 def _story(state: State, visible: Array, number: int) -> Story:

@@ -4,10 +4,11 @@ import time
 from datetime import datetime
 
 from novinka.arrays import Array
+from novinka.engine.gate import Passage
 from novinka.engine.replica import Replica
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError
-from novinka.model import fields
+from novinka.model import Filter, fields
 
 
 class Core:
@@ -15,10 +16,15 @@ class Core:
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
+        self._where: Filter | None = None
 
     def _state_at(self, now: int) -> tuple[State, Array]:
+        state, passage = self._passage_at(now)
+        return state, passage.visible
+
+    def _passage_at(self, now: int) -> tuple[State, Passage]:
         state = self._replica.current()
-        return state, state.gate.visible(now)
+        return state, state.gate.passage(state.corpus, now, self._where)
 
 
 def clock(at: datetime | None) -> int:

@@ -1,14 +1,29 @@
 """The kinds of fact in the log, and their bodies. This is a stored format: change it only with a migration."""
 
+import io
+from collections.abc import Mapping
+
 import msgspec
+import numpy as np
 import xxhash
 
+from novinka.arrays import Array
 from novinka.corpus import Revision
-from novinka.model import Article, Event
+from novinka.model import Article, Event, Rule
 from novinka.model.fields import microseconds
+from novinka.readers import reader_digest
 from novinka.store import Entry, Fact
 
-ARTICLE, EVENT, MERGE = "article", "event", "merge"
+ARTICLE, EVENT, ERASURE = "article", "event", "erasure"
+MERGE, RULE, MODEL, CARRIED = "merge", "rule", "model", "carried"
+    "article",
+    "event",
+    "merge",
+    "rule",
+    "erasure",
+    "model",
+    "carried",
+)
 
 encode = msgspec.json.Encoder().encode
 digest = xxhash.xxh3_64_intdigest
@@ -50,3 +65,24 @@ def event_fact(event: Event) -> Fact:
 
 def merge_fact(absorbed: int, survivor: int) -> Fact:
     return Fact(MERGE, "", None, encode((absorbed, survivor)))
+
+
+def rule_fact(id: str, rule: Rule | None) -> Fact:
+    return Fact(RULE, id, None, encode((id, rule)))
+
+
+def erasure_fact(reader: str) -> Fact:
+    """The tombstone does not name the reader."""
+    return Fact(ERASURE, "", None, encode(reader_digest(reader)))
+
+
+def model_fact(name: str, arrays: Mapping[str, Array]) -> Fact:
+    """Its name on one line, then a NumPy .npz archive."""
+    body = io.BytesIO()
+    np.savez(body, allow_pickle=False, **arrays)
+    return Fact(MODEL, name, None, name.encode() + b"\n" + body.getvalue())
+
+
+def read_model(body: bytes) -> tuple[str, dict[str, Array]]:
+    name, _, archive = body.partition(b"\n")
+    return name.decode(), dict(np.load(io.BytesIO(archive), allow_pickle=False))

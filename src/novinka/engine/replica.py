@@ -3,9 +3,11 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+from novinka.arrays import Array
+from novinka.engine.facts import model_fact
 from novinka.engine.state import State, code_version
 from novinka.errors import StoreError
 from novinka.store import Checkpoints, Database, Fact, Log, Mark, Writer
@@ -54,6 +56,46 @@ class Replica:
                     yield state, writer
                 self._keep(state, writer)
             self.checkpoint(WHILE_WRITING)
+
+    def publish(self, facts: Sequence[Fact]) -> None:
+        """Write a few facts, and follow them as any other process would."""
+        self._check_open()
+        with self.log.writing() as writer:
+            writer.append(facts)
+        with self.lock:
+            self._follow(writer.head)
+
+    def publish_model(self, name: str, arrays: Mapping[str, Array]) -> None:
+        """Log a fitted model. Only it and the one before it keep their contents."""
+        fact = model_fact(name, arrays)
+        with self.log.writing() as writer:
+            with self.lock:
+                superseded = self._follow(writer.head).models.positions(name)[:-1]
+            for position in superseded:
+                writer.blank(position)
+            writer.append([fact])
+        with self.lock:
+            self._follow(writer.head)
+
+    def refresh(self, *, rebuild: bool) -> None:
+        """Catch up. A state with traces of an erased reader gives way to a clean checkpoint, or is rebuilt."""
+        with self.lock:
+            self._check_open()
+            if not self._follow(self.log.head()).is_tainted:
+                return
+            if self._checkpoints and self._usable(self._checkpoints) not in (None, self._base):
+                self._state = None
+            if not (rebuild and self._follow(self.log.head()).is_tainted):
+                return
+        clean = State()
+        size = self._replay(clean)  # with no lock held: requests go on from the old state
+        with self._write_lock:
+            with self.lock:
+                self._state, self._base, self._unsaved = clean, None, size
+            if self._checkpoints:
+                with self._checkpoints.turn(wait=True):
+                    self._checkpoints.sweep(None)
+                    self._save(self._checkpoints, 0)
 
     def append(self, facts: Sequence[Fact], apply: Callable[[State, list[int]], None]) -> int:
         """Write those of these keyed facts that the log lacks, and return how many. Requests go on meanwhile.
@@ -108,11 +150,17 @@ class Replica:
     def _follow(self, head: int) -> State:
         state, self._state = self._state or self._load(), None
         if state.mark.position < head:
-            for entries in self.log.read(state.mark.position):
-                state.apply(entries)
-                self._unsaved += sum(len(entry.body) for entry in entries)
+            self._unsaved += self._replay(state)
         self._state = state
         return state
+
+    def _replay(self, state: State) -> int:
+        """Returns how many bytes of log that took."""
+        size = 0
+        for entries in self.log.read(state.mark.position):
+            state.apply(entries)
+            size += sum(len(entry.body) for entry in entries)
+        return size
 
     def _load(self) -> State:
         state, self._base, self._unsaved = State(), None, 0

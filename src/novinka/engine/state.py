@@ -7,20 +7,43 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import Stemmer
 import xxhash
 
-from novinka.arrays import Columns
-from novinka.corpus import Corpus
+from novinka.arrays import Column, Columns, Names
+from novinka.audience import Audience
+from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
+from novinka.engine.carriage import Carriage
 from novinka.engine.gate import Gate
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
 from novinka.readers import History
+from novinka.search import SearchIndex
 from novinka.store import Entry, Mark
 from novinka.stories import Stories
+from novinka.topics import Topics
 
-_DERIVING_CODE = ("arrays/*.py", "text/*.py", "corpus/*.py", "stories/*.py", "readers/*.py", "engine/state.py")
+_DERIVING_CODE = ("arrays", "text", "corpus", "stories", "readers", "audience", "topics", "search", "engine")
+
+
+class Models(Columns):
+    """Where the log holds the last two fits of each model."""
+
+    def __init__(self) -> None:
+        self.names = Names()
+        self.places = Column(np.int64, mutable=True)
+
+    def add(self, name: str, position: int) -> None:
+        at = 2 * int(self.names.add_all([name])[0])
+        self.places.pad(at + 2)
+        self.places.array[at : at + 2] = self.places.array[at + 1], position
+
+    def positions(self, name: str) -> list[int]:
+        """The older first."""
+        at = 2 * self.names.find(name)
+        return [position for position in self.places.array[at : at + 2].tolist() if position] if at >= 0 else []
 
 
 class State(Columns):
@@ -29,27 +52,60 @@ class State(Columns):
         self.corpus = Corpus()
         self.stories = Stories()
         self.history = History()
-        self.gate = Gate(self.corpus.catalog)
+        self.audience = Audience()
+        self.topics = Topics()
+        self.search = SearchIndex()
+        self.carriage = Carriage()
+        self.gate = Gate()
+        self.models = Models()
+        self.erased = Column(np.int32)  # readers who are masked here, but whose events are gone from the log
+
+    @property
+    def is_tainted(self) -> bool:
+        return len(self.erased) > 0
 
     def apply(self, entries: Sequence[Entry]) -> None:
-        """Follow the log. A follower decides nothing: stories and languages are among the facts."""
+        """Follow the log. A follower decides and fits nothing: stories, languages and models are among the facts."""
         for kind, run in groupby(entries, attrgetter("kind")):
-            match kind:
-                case facts.ARTICLE:
-                    revisions, stories = zip(*map(facts.read_article, run), strict=True)
-                    self.corpus.add(revisions)
-                    self.stories.apply(self.corpus, len(self.corpus) - len(revisions), stories)
-                case facts.EVENT:
-                    self.add_events([facts.read_event(entry.body) for entry in run])
-                case facts.MERGE:
-                    for entry in run:
-                        self.stories.merge(*facts.read_merge(entry.body))
-                case _:
-                    raise StoreTooNewError(f"its log holds facts of the kind {kind!r}")
+            if kind == facts.ARTICLE:
+                revisions, stories = zip(*map(facts.read_article, run), strict=True)
+                self.add_docs(revisions)
+                self.stories.apply(self.corpus, len(self.corpus) - len(revisions), stories)
+            elif kind == facts.EVENT:
+                self.add_events([facts.read_event(entry.body) for entry in run])
+            else:
+                for entry in run:
+                    self._apply_decision(entry)
         self.mark = Mark(entries[-1].position, entries[-1].logged)
 
+    def add_docs(self, revisions: Sequence[Revision]) -> None:
+        first = len(self.corpus)
+        self.corpus.add(revisions)
+        for part in (self.audience, self.topics, self.search):
+            part.add_docs(self.corpus, first)
+
     def add_events(self, events: Sequence[Event]) -> None:
-        self.history.add(events, self.corpus)
+        self.audience.add_events(events, self.history.add(events, self.corpus), self.corpus)
+
+    def _apply_decision(self, entry: Entry) -> None:
+        match entry.kind:
+            case facts.MERGE:
+                self.stories.merge(*facts.read_merge(entry.body))
+            case facts.RULE:
+                self.gate.write(entry.body)
+            case facts.CARRIED:
+                self.carriage.apply(entry.body, self.corpus)
+            case facts.ERASURE:
+                for reader in self.history.forget(int(entry.body)):
+                    self.audience.forget(reader)
+                    self.erased.append(reader)
+            case facts.MODEL:
+                if entry.body:
+                    name, arrays = facts.read_model(entry.body)
+                    self.models.add(name, entry.position)
+                    getattr(self, name.partition(".")[0]).install(name, arrays, self.corpus)  # such as "topics.lda"
+            case _:
+                raise StoreTooNewError(f"its log holds facts of the kind {entry.kind!r}")
 
 
 @cache
@@ -57,7 +113,7 @@ def code_version() -> str:
     """Changes whenever the state would be derived differently, so that no checkpoint outlives its code."""
     package = Path(__file__).parents[1]
     version = xxhash.xxh3_64(f"{Stemmer.version()} {unicodedata.unidata_version}".encode())
-    for pattern in _DERIVING_CODE:
-        for path in sorted(package.glob(pattern)):
+    for folder in _DERIVING_CODE:
+        for path in sorted((package / folder).rglob("*.py")):
             version.update(path.read_bytes())
     return version.hexdigest()

@@ -86,7 +86,7 @@ class Writing(Reading):
                         Revision(article, language or usual, digest, writer.now, writer.head + len(bodies))
                     )
             if revisions:
-                corpus.add(revisions)
+                state.add_docs(revisions)
                 stories, merges = state.stories.decide(corpus, len(corpus) - len(revisions))
                 writer.append(list(map(facts.article_fact, revisions, bodies, stories)))
                 writer.append([facts.merge_fact(*merge) for merge in merges])

@@ -3,5 +3,19 @@
 from novinka.model.answers import Added, Novelty, Pick, Quote, Recorded, Story, Verdict
 from novinka.model.article import Article
 from novinka.model.event import EVENT_TYPES, Event
+from novinka.model.rules import Filter, Rule
 
-__all__ = ["EVENT_TYPES", "Added", "Article", "Event", "Novelty", "Pick", "Quote", "Recorded", "Story", "Verdict"]
+__all__ = [
+    "EVENT_TYPES",
+    "Added",
+    "Article",
+    "Event",
+    "Filter",
+    "Novelty",
+    "Pick",
+    "Quote",
+    "Recorded",
+    "Rule",
+    "Story",
+    "Verdict",
+]

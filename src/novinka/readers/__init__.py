@@ -1,5 +1,5 @@
 """What each reader has done, in order."""
 
-from novinka.readers.history import Act, Acts, History
+from novinka.readers.history import Act, Acts, History, reader_digest
 
-__all__ = ["Act", "Acts", "History"]
+__all__ = ["Act", "Acts", "History", "reader_digest"]

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+import xxhash
 
 from novinka.arrays import Array, Column, Columns, Names, kernel
 from novinka.corpus import Corpus
@@ -47,6 +48,7 @@ class History(Columns):
     def __init__(self) -> None:
         self.readers = Names()
         self.newest = Column(np.int32, fill=-1, mutable=True)  # per reader
+        self.digest = Column(np.uint64)  # per reader: how a tombstone names them
         self.phrases = Names()
         # Per act.
         self.earlier = Column(np.int32)
@@ -56,20 +58,30 @@ class History(Columns):
         self.latest = Column(np.int32)  # the article's newest doc when the act was logged
         self.phrase = Column(np.int32)
 
-    def add(self, events: Sequence[Event], corpus: Corpus) -> None:
-        acts = [(event.reader, event.time, *act) for event in events for act in _acts(event)]
+    def add(self, events: Sequence[Event], corpus: Corpus) -> Array:
+        """Returns the number of each event's reader."""
+        numbers = self.readers.add_all([event.reader for event in events])
+        if len(self.readers) > len(self.digest):
+            self.digest.extend(list(map(reader_digest, self.readers.since(len(self.digest)))))
+            self.newest.pad(len(self.readers))
+        acts = [(i, event.time, *act) for i, event in enumerate(events) for act in _acts(event)]
         if not acts:
-            return
-        readers, times, kinds, ids, phrases = zip(*acts, strict=True)
+            return numbers
+        places, times, kinds, ids, phrases = zip(*acts, strict=True)
         articles = corpus.catalog.mention(ids)
         self.kind.extend(kinds)
         self.article.extend(articles)
         self.time.extend(list(map(microseconds, times)))
         self.latest.extend(corpus.catalog.latest.array[articles])
         self.phrase.extend(self.phrases.add_all(phrases))
-        numbers = self.readers.add_all(readers)
-        self.newest.pad(len(self.readers))
-        _chain(numbers, len(self.earlier), self.newest.array, self.earlier.grow(len(acts)))
+        _chain(numbers[list(places)], len(self.earlier), self.newest.array, self.earlier.grow(len(acts)))
+        return numbers
+
+    def forget(self, digest: int) -> list[int]:
+        """Cut a reader off from their acts. Returns their number, if we have met them."""
+        numbers = np.flatnonzero(self.digest.array == np.uint64(digest))
+        self.newest.array[numbers] = -1
+        return numbers.tolist()
 
     def of(self, reader: str, corpus: Corpus) -> Acts:
         """All that a reader did; nothing for one we have not met."""
@@ -80,6 +92,10 @@ class History(Columns):
         docs = self.latest.array[acts]
         _find_seen(docs, articles, times, catalog.latest.array, catalog.previous.array, catalog.seen.array)
         return Acts(self.kind.array[acts], articles, times, docs, self.phrase.array[acts])
+
+
+def reader_digest(reader: str) -> int:
+    return xxhash.xxh3_64_intdigest(reader.encode())
 
 
 def _acts(event: Event) -> Iterator[tuple[Act, str, str]]:

@@ -78,12 +78,12 @@ class Checkpoints:
             column.adopt(np.frombuffer(memory[place.file], dtype, capacity, place.offset), place.length)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """The right to save. Raises TimeoutError at once if another process has it."""
+    def turn(self, *, wait: bool = False) -> Iterator[None]:
+        """The right to save. Without `wait`, raises TimeoutError if another process has it."""
         from filelock import FileLock
 
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock", blocking=False):
+        with FileLock(self.folder / "lock", blocking=wait):
             yield
 
     def save(

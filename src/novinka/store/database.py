@@ -79,6 +79,12 @@ class Database:
                 self._engine.dialect.set_isolation_level(self._polling.dbapi_connection, "AUTOCOMMIT")
             return value
 
+    def scrub(self) -> None:
+        """Leave no copy of deleted rows in SQLite's write-ahead file. PostgreSQL's go at its next vacuum."""
+        if self.is_sqlite:
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         with self._poll_lock:
             if self._polling is not None:
@@ -108,7 +114,9 @@ class Database:
 
         @sa.event.listens_for(engine, "connect")
         def configure(connection: Any, _: object) -> None:
-            connection.executescript("PRAGMA page_size=8192; PRAGMA synchronous=FULL; PRAGMA cache_size=-16000")
+            connection.executescript(
+                "PRAGMA page_size=8192; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; PRAGMA cache_size=-16000"
+            )
 
         return engine
 

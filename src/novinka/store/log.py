@@ -86,6 +86,14 @@ class Writer:
             self.head += len(rows)
             self.written += sum([len(fact.body) for fact in facts])
 
+    def delete(self, kind: str, subject: str) -> int:
+        """Follow this with an `append`, so that the head never moves back. Returns how many facts went."""
+        return self.connection.execute(log.delete().where(log.c.kind == kind, log.c.subject == subject)).rowcount
+
+    def blank(self, position: int) -> None:
+        """Empty the body of a fact that later ones have superseded. Its place stays, since checkpoints name places."""
+        self.connection.execute(log.update().where(log.c.position == position).values(body=b""))
+
     def unknown(self, facts: Sequence[Fact]) -> list[int]:
         """The places of the facts whose key is neither in the log nor earlier among these."""
         places: dict[bytes | None, int] = {}

@@ -18,7 +18,7 @@ log = Table(
     Column("kind", Text, nullable=False),
     Column("subject", Text, nullable=False),  # the article or reader that it is about
     Column("key", LargeBinary),  # the identity of a fact that must count once
-    Column("body", LargeBinary, nullable=False),  # JSON
+    Column("body", LargeBinary, nullable=False),  # JSON, but for fitted models
     Index(
         "novinka_log_key",
         "key",

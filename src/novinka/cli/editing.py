@@ -1,0 +1,63 @@
+"""An editor's commands."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from novinka.cli.context import AsJson, opened
+
+commands = typer.Typer()
+rules = typer.Typer(help="Take down, block, pin or boost articles.", no_args_is_help=True)
+commands.add_typer(rules, name="rules")
+
+Time = Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601, like 2025-03-31T09:30:00Z.")]
+
+
+@rules.command()
+def add(
+    context: typer.Context,
+    action: Literal["takedown", "block", "pin", "boost"],
+    article: str | None = None,
+    source: str | None = None,
+    category: str | None = None,
+    language: str | None = None,
+    older_than: Annotated[float | None, typer.Option(metavar="HOURS")] = None,
+    factor: Annotated[float | None, typer.Option(help="What a boost multiplies scores by.")] = None,
+    since: Time = None,
+    until: Time = None,
+) -> None:
+    """Add a rule on the articles that match, and print its id. A takedown --until is an embargo; --since, an expiry."""
+    with opened(context) as engine:
+        print(engine.set_rule(context.params).id)
+
+
+@rules.command("list")
+def list_rules(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the rules, oldest first."""
+    from msgspec import to_builtins
+
+    from novinka.cli.output import print_json, show_line
+
+    with opened(context) as engine:
+        found = engine.rules()
+    if as_json:
+        return print_json(found)
+    for rule in map(to_builtins, found):
+        show_line(" ".join([rule.pop("id"), rule.pop("action"), *(f"{key}={value}" for key, value in rule.items())]))
+    return None
+
+
+@rules.command()
+def remove(context: typer.Context, id: str) -> None:
+    """Remove a rule. What it took down comes back."""
+    with opened(context) as engine:
+        engine.remove_rule(id)
+
+
+@commands.command()
+def erase(context: typer.Context, reader: str) -> None:
+    """Delete all that a reader did, from the log and from what was derived from it."""
+    from novinka.cli.output import counted, show
+
+    with opened(context) as engine:
+        show(f"Erased {counted(engine.erase(reader), 'event')}.")

@@ -1,0 +1,5 @@
+"""Commands on the feeds that are followed."""
+
+import typer
+
+commands = typer.Typer()

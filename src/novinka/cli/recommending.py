@@ -1,0 +1,5 @@
+"""Commands on what readers like."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The search command."""
+
+import typer
+
+commands = typer.Typer()

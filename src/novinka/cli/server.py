@@ -1,0 +1,5 @@
+"""Commands that run the server and manage its keys."""
+
+import typer
+
+commands = typer.Typer()

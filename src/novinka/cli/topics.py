@@ -1,0 +1,5 @@
+"""Commands on topics and storylines."""
+
+import typer
+
+commands = typer.Typer()

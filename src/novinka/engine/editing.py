@@ -1,0 +1,69 @@
+"""An editor's calls: rules, filters, and erasing a reader."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any, Self
+
+from novinka.engine import facts
+from novinka.engine.core import Core
+from novinka.errors import NotFoundError
+from novinka.model import Filter, Rule, fields
+from novinka.model.rules import MAX_HOURS, positive
+
+
+class Editing(Core):
+    def set_rule(self, rule: Rule | Mapping[str, Any]) -> Rule:
+        """Add a rule, or replace the one with its id. It holds from the next call on, for later articles too."""
+        rule = Rule.checked(rule)
+        self._replica.publish([facts.rule_fact(rule.id, rule)])
+        return rule
+
+    def remove_rule(self, id: str) -> None:
+        if all(rule.id != id for rule in self.rules()):
+            raise NotFoundError(f"there is no rule {id!r:.200}")
+        self._replica.publish([facts.rule_fact(id, None)])
+
+    def rules(self) -> list[Rule]:
+        with self._replica.lock:
+            return list(self._replica.current().gate.rules.values())
+
+    def take_down(self, article: str) -> Rule:
+        """Withdraw an article. Sending it again does not bring it back; removing the rule does."""
+        return self.set_rule({"action": "takedown", "article": article})
+
+    def within(
+        self,
+        *,
+        sources: Iterable[str] = (),
+        categories: Iterable[str] = (),
+        languages: Iterable[str] = (),
+        max_age: float | None = None,
+    ) -> Self:
+        """This engine, offering and quoting only the articles that match. `max_age` is in hours."""
+        where = Filter(
+            _names("sources", sources),
+            _names("categories", categories),
+            _names("languages", languages),
+            positive("max_age", max_age, MAX_HOURS),
+        )
+        narrowed = copy(self)
+        narrowed._where = None if where == Filter() else where
+        return narrowed
+
+    def erase(self, reader: str, *, wait: bool = True) -> int:
+        """Delete a reader's events, and return how many there were. No answer reflects them from now on.
+
+        Their traces in memory and checkpoints go when the state is rebuilt: now, or without `wait` at `maintain`.
+        """
+        reader = fields.name("reader", reader)
+        with self._replica.log.writing() as writer:
+            count = writer.delete(facts.EVENT, reader)
+            if count:
+                writer.append([facts.erasure_fact(reader)])
+        self._replica.log.database.scrub()
+        self._replica.refresh(rebuild=wait)
+        return count
+
+
+def _names(field: str, values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(fields.name(field, value) for value in ([values] if isinstance(values, str) else values))
