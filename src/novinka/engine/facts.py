@@ -16,14 +16,6 @@ from novinka.store import Entry, Fact
 
 ARTICLE, EVENT, ERASURE = "article", "event", "erasure"
 MERGE, RULE, MODEL, CARRIED = "merge", "rule", "model", "carried"
-    "article",
-    "event",
-    "merge",
-    "rule",
-    "erasure",
-    "model",
-    "carried",
-)
 
 encode = msgspec.json.Encoder().encode
 digest = xxhash.xxh3_64_intdigest
