@@ -17,6 +17,7 @@ def _default_store() -> str:
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     db: str = msgspec.field(default_factory=_default_store)  # a path, or a postgresql:// URL
+    allow_hosts: str = ""  # comma-separated: private hosts that feeds may be fetched from
 
 
 def load_settings(config: Path | None = None, **flags: object) -> Settings:
