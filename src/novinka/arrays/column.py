@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
+_ADDRESS_SPACE = 1 << 28
+
 
 class Column:
     """One flat array that grows at its end. `array` is its contents, and is replaced whenever the length changes.
@@ -44,7 +46,9 @@ class Column:
         """The contents followed by at least `count` spare places. A kernel writes there; `set_length` keeps it."""
         length = len(self.array)
         if length + count > len(self._buffer):
-            buffer = np.empty(max(length + count, 2 * length, 16), self.array.dtype)
+            # Memory costs nothing until it is written to, so grow boldly while that takes little address space.
+            bold = min(8 * length, _ADDRESS_SPACE // self.array.itemsize)
+            buffer = np.empty(max(length + count, 2 * length, bold), self.array.dtype)
             buffer[:length] = self.array
             self.adopt(buffer, length)
         return self._buffer

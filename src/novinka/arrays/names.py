@@ -12,6 +12,7 @@ from novinka.arrays.column import Array, Column, Columns
 from novinka.arrays.kernels import inline, kernel
 
 PADDING = 8  # names are read eight bytes at a time, so a buffer must go on this far past its last name
+_RECENT = 1 << 14
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -94,8 +95,24 @@ def _load(_: Any, array: Any, offset: Any) -> Any:
 
 @inline
 def _piece(array: Array, offset: int, left: int) -> Any:
-    """Up to eight bytes, of which `left` or more belong to the name."""
-    return _load(array, offset) << np.uint64(8 * (8 - min(left, 8)))
+    """The first `left` bytes from here, at most eight."""
+    half = np.uint64(4 * max(min(left, 8), 0))  # a shift by all 64 bits would be undefined
+    return _load(array, offset) & ~(~np.uint64(0) << half << half)
+
+
+@inline
+def _mixed(code: Any, piece: Any) -> Any:
+    code = (code ^ piece) * _MIX
+    code = (code ^ code >> np.uint64(32)) * _MIX
+    return code ^ code >> np.uint64(32)
+
+
+@inline
+def _same(one: Array, one_start: int, other: Array, other_start: int, length: int) -> bool:
+    difference = np.uint64(0)
+    for at in range(0, length, 8):
+        difference |= _piece(one, one_start + at, length - at) ^ _piece(other, other_start + at, length - at)
+    return bool(difference == 0)
 
 
 @kernel
@@ -105,39 +122,39 @@ def _number(
 ) -> tuple[int, int]:  # fmt: skip
     """Fill `numbers` from `done` on, until finished or out of room. Returns how far it got, and the name count."""
     mask, high = np.uint64(len(slots) - 1), np.uint64(32)
-    for i in range(done, len(starts)):
+    # Text repeats a few short words. Those last met are kept whole in a table that fits the CPU's cache.
+    recent = np.zeros((_RECENT if len(starts) - done > _RECENT else 1, 3), np.uint64)
+    for i in range(np.uint64(done), np.uint64(len(starts))):
         start, length, tag = starts[i], stops[i] - starts[i], given_tags[i]
-        code = seed[0] + np.uint64(tag)
-        for offset in range(0, length, 8):
-            code = (code ^ _piece(buffer, start + offset, length - offset)) * _MIX
-            code = (code ^ (code >> high)) * _MIX
-        code >>= high
+        head, tail = _piece(buffer, start, length), _piece(buffer, start + min(length, 8), length - 8)
+        label = np.uint64(tag) << high | np.uint64(min(length, 17) + 1) << np.uint64(48)
+        code = _mixed(_mixed(seed[0] + label, head), tail)
+        kept = code & np.uint64(len(recent) - 1)
+        if (recent[kept, 0] == head) & (recent[kept, 1] == tail) & ((recent[kept, 2] ^ label) >> high == 0):
+            numbers[i] = np.int32(recent[kept, 2])
+            continue
+        for offset in range(16, length, 8):
+            code = _mixed(code, _piece(buffer, start + offset, length - offset))
+        code = code * _MIX >> high
         place, number = code & mask, -1
-        while slots[place]:
+        while slots[place] and number < 0:
             if slots[place] >> high == code:
-                other = int(np.int64(slots[place] & np.uint64(0xFFFFFFFF))) - 1
-                at, offset = bounds[other], 0
-                if bounds[other + 1] - at == length and tags[other] == tag:
-                    while offset < length:
-                        if _piece(buffer, start + offset, length - offset) != _piece(
-                            data, at + offset, length - offset
-                        ):
-                            break
-                        offset += 8
-                    if offset >= length:
-                        number = other
-                        break
+                other = int(np.int32(slots[place])) - 1
+                if bounds[other + 1] - bounds[other] == length and tags[other] == tag:
+                    number = other if _same(buffer, start, data, bounds[other], length) else -1
             place = (place + np.uint64(1)) & mask
         if number < 0 and add:
             end = bounds[count] + length
             if 2 * count >= len(slots) or end + PADDING > len(data) or count >= min(len(tags), len(bounds) - 1):
-                return i, count
+                return np.int64(i), count  # type: ignore[return-value]
             for offset in range(length):
                 data[bounds[count] + offset] = buffer[start + offset]
             number, bounds[count + 1], tags[count] = count, end, tag
             count += 1
             slots[place] = code << high | np.uint64(count)
         numbers[i] = number
+        if length <= 16 and number >= 0:
+            recent[kept, 0], recent[kept, 1], recent[kept, 2] = head, tail, label | np.uint64(number)
     return len(starts), count
 
 

@@ -97,10 +97,10 @@ class Replica:
                     self._checkpoints.sweep(None)
                     self._save(self._checkpoints, 0)
 
-    def append(self, facts: Sequence[Fact], apply: Callable[[State, list[int]], None]) -> int:
-        """Write those of these keyed facts that the log lacks, and return how many. Requests go on meanwhile.
+    def append(self, facts: Sequence[Fact], apply: Callable[[State, list[int]], None]) -> list[int]:
+        """Write those of these keyed facts that the log lacks, and return their places. Requests go on meanwhile.
 
-        `apply` is given their places in `facts`, and does what following them would, without decoding them again.
+        `apply` is given those places, and does what following them would, without decoding them again.
         """
         with self._write_lock:
             self._check_open()
@@ -115,7 +115,7 @@ class Replica:
                     apply(state, new)
                     self._keep(state, writer)
             self.checkpoint(WHILE_WRITING)
-        return len(new)
+        return new
 
     def checkpoint(self, due: float) -> None:
         """Save the state if enough has happened. Failing to costs only time, so it is no error."""

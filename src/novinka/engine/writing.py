@@ -1,6 +1,6 @@
 """Articles and events on their way into the log."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
 from novinka.engine.reading import Reading
 from novinka.errors import BadRowsError, InputError, NotFoundError
-from novinka.model import Added, Article, Event, Quote, Recorded
+from novinka.model import Added, Article, CheckedRows, Event, Quote, Recorded
 from novinka.store import Fact
 from novinka.text import detect_language, language_code
 
@@ -45,17 +45,16 @@ class Writing(Reading):
         Raises BadRowsError if any row is bad, after storing the good ones.
         """
         recorded, problems = Recorded(), list[tuple[int, InputError]]()
-        timed = map(_timed, _checked(events, Event.checked, problems))
-        for batch in _batches(((event, facts.event_fact(event)) for event in timed), lambda pair: len(pair[1].body)):
-            start = 0
-            for i, (event, fact) in enumerate(batch):
-                if event.type == "catch_up" and not event.quotes:  # what it quoted depends on the events before it
-                    self._record(batch[start:i], recorded)
-                    start, batch[i] = i, self._with_quotes(event, fact)
-            self._record(batch[start:], recorded)
+        self._record_all((event, recorded) for event in _checked(events, Event.checked, problems))
         if problems:
             raise BadRowsError(problems)
         return recorded
+
+    def record_together(self, groups: Sequence[Sequence[Event]]) -> list[Recorded]:
+        """Store several callers' events, each from `Event.checked`, in shared commits. Returns a count per caller."""
+        counts = [Recorded() for _ in groups]
+        self._record_all((event, count) for group, count in zip(groups, counts, strict=True) for event in group)
+        return counts
 
     def _add(
         self, batch: list[tuple[Article, bytes]], added: Added, waiting: dict[str, tuple[Article, bytes]] | None
@@ -91,13 +90,23 @@ class Writing(Reading):
                 writer.append(list(map(facts.article_fact, revisions, bodies, stories)))
                 writer.append([facts.merge_fact(*merge) for merge in merges])
 
-    def _record(self, batch: list[tuple[Event, Fact]], recorded: Recorded) -> None:
+    def _record_all(self, events: Iterable[tuple[Event, Recorded]]) -> None:
+        filed = ((event, facts.event_fact(_timed(event)), count) for event, count in events)
+        for batch in _batches(filed, lambda item: len(item[1].body)):
+            start = 0
+            for i, (event, fact, count) in enumerate(batch):
+                if event.type == "catch_up" and not event.quotes:  # what it quoted depends on the events before it
+                    self._record(batch[start:i])
+                    start, batch[i] = i, (*self._with_quotes(event, fact), count)
+            self._record(batch[start:])
+
+    def _record(self, batch: list[tuple[Event, Fact, Recorded]]) -> None:
         if batch:
-            count = self._replica.append(
-                [fact for _, fact in batch], lambda state, new: state.add_events([batch[i][0] for i in new])
-            )
-            recorded.new += count
-            recorded.duplicates += len(batch) - count
+            events, filed, counts = zip(*batch, strict=True)
+            new = set(self._replica.append(filed, lambda state, places: state.add_events([events[i] for i in places])))
+            for i, count in enumerate(counts):
+                count.new += i in new
+                count.duplicates += i not in new
 
     def _with_quotes(self, event: Event, fact: Fact) -> tuple[Event, Fact]:
         """A catch-up that names no quotes stands for the one on offer."""
@@ -112,6 +121,9 @@ def _checked(
 ) -> Iterator[T]:
     if isinstance(rows, Mapping | str | bytes) or not isinstance(rows, Iterable):
         raise InputError(f"expected a list of rows, not one {type(rows).__name__}")
+    if isinstance(rows, CheckedRows):
+        yield from rows
+        return
     for number, row in enumerate(rows, 1):
         try:
             yield check(row)

@@ -56,57 +56,64 @@ def _character(buffer: Array, at: int, kinds: Array) -> tuple[int, int]:
     return kinds[np.uint64(point)], size
 
 
+@inline
+def _joins(buffer: Array, start: int, at: int, after: int, end: int, kinds: Array) -> bool:
+    """Does the word that began at `start` go on past the punctuation between `at` and `after`?"""
+    if after >= end or buffer[after] == ord(" "):
+        return False
+    following, size = _character(buffer, after, kinds)
+    if _character(buffer, at, kinds)[0] == APOSTROPHE:
+        return following == LETTER
+    if ord("0") <= buffer[at - 1] <= ord("9"):
+        return following == DIGIT and (buffer[at] == ord(".") or buffer[at] == ord(","))
+    if buffer[at] != ord(".") or following != LETTER or not (at - 1 == start or buffer[at - 2] == ord(".")):
+        return False
+    return after + size >= end or _character(buffer, after + size, kinds)[0] > MARK  # initials
+
+
 @kernel
 def find_words(buffer: Array, fields: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
     """Each word's start and stop, each field's first word, and which "words" are whole runs of an unspaced script.
 
     `fields` has a (start, stop) row per text. "Don't", "3.5", "50,000" and "U.S" are one word each.
     """
-    starts, stops = np.empty(len(buffer) + 1, np.int64), np.empty(len(buffer) + 1, np.int64)
+    most = len(buffer) // 2 + len(fields) + 1
+    starts, stops = np.empty(most, np.int64), np.empty(most, np.int64)
     runs, firsts = np.empty(len(buffer) // 3 + 1, np.int64), np.empty(len(fields) + 1, np.int64)
-    count = run_count = 0
+    plain = np.full(256, 2, np.uint8)  # per byte: 1 in a word, 0 outside, 2 if that depends on its neighbours
+    for byte in range(0x80):
+        if byte != ord("'") and byte != ord(".") and byte != ord(","):
+            plain[byte] = kinds[byte] <= DIGIT
+    opened = closed = run_count = 0
     for field in range(len(fields)):
-        firsts[field] = count
-        at, end = fields[field, 0], fields[field, 1]
+        firsts[field] = opened
+        at, end, inside = fields[field, 0], fields[field, 1], False
         while at < end:
-            kind, size = _character(buffer, at, kinds)
-            start = at
-            at += size
-            if kind == UNSPACED:
-                while at < end:
-                    kind, size = _character(buffer, at, kinds)
-                    if kind != UNSPACED:
-                        break
-                    at += size
-                runs[run_count] = count
-                run_count += 1
-            elif kind <= DIGIT:
-                piece = start
-                while at < end:
-                    last = kind
-                    kind, size = _character(buffer, at, kinds)
-                    if kind > MARK:
-                        if kind == SPACE or at + size >= end:
-                            break
-                        following, following_size = _character(buffer, at + size, kinds)
-                        if kind == APOSTROPHE:
-                            joins = following == LETTER
-                        elif last == DIGIT:
-                            joins = following == DIGIT and (buffer[at] == ord(".") or buffer[at] == ord(","))
-                        else:
-                            after = at + size + following_size
-                            joins = buffer[at] == ord(".") and at - piece == 1 and following == LETTER
-                            joins = joins and (after >= end or _character(buffer, after, kinds)[0] > MARK)
-                        if not joins:
-                            break
-                        piece = at + size
-                    at += size
-            else:
-                continue
-            starts[count], stops[count] = start, at
-            count += 1
-    firsts[len(fields)] = count
-    return starts[:count], stops[:count], firsts, runs[:run_count]
+            sort, size = plain[buffer[np.uint64(at)]], 1
+            wordy = sort == 1
+            if sort == 2:
+                kind, size = _character(buffer, at, kinds)
+                if kind == UNSPACED:
+                    stops[closed] = at
+                    closed += inside
+                    starts[opened], runs[run_count] = at, opened
+                    while at < end and _character(buffer, at, kinds)[0] == UNSPACED:
+                        at += _character(buffer, at, kinds)[1]
+                    stops[closed] = at
+                    opened, closed, run_count, inside = opened + 1, closed + 1, run_count + 1, False
+                    continue
+                wordy = kind <= DIGIT
+                if inside and not wordy:
+                    wordy = kind == MARK or _joins(buffer, starts[opened - 1], at, at + size, end, kinds)
+            # No branch on where a word ends: the CPU cannot guess it.
+            starts[np.uint64(opened)] = stops[np.uint64(closed)] = at
+            opened += wordy > inside
+            closed += wordy < inside
+            at, inside = at + size, wordy
+        stops[closed] = end
+        closed += inside
+    firsts[len(fields)] = opened
+    return starts[:opened], stops[:opened], firsts, runs[:run_count]
 
 
 @inline
