@@ -1,8 +1,8 @@
 """What a reader knows, and what an article adds to it."""
 
 from novinka.novelty.judge import judge
-from novinka.novelty.judgement import Judgement
+from novinka.novelty.judgement import Finding, Judgement
 from novinka.novelty.knowledge import Knowledge
 from novinka.novelty.reader import Reader, Readers
 
-__all__ = ["Judgement", "Knowledge", "Reader", "Readers", "judge"]
+__all__ = ["Finding", "Judgement", "Knowledge", "Reader", "Readers", "judge"]

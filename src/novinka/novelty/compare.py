@@ -10,12 +10,14 @@ from novinka.corpus import BOILERPLATE, TITLE, Corpus
 from novinka.novelty.scratch import scratch
 from novinka.text import CAPITALISED, NEGATION, NUMBER, STOP
 
-# What a sentence is to the reader. CHANGED: it nearly repeats a known sentence, but not in its facts.
-TOLD, NEW, CHANGED = range(3)
+# What a sentence is to the reader. The last two are versions of a known sentence: with another word in one place, which
+# may or may not matter; and with another figure, name or negation.
+TOLD, NEW, REWORDED, CHANGED = range(4)
+NAME, PLAIN = CAPITALISED, STOP  # kinds of word, as bits beside NUMBER and NEGATION
 
 # The log odds that a sentence holds an unknown fact, from three shares. Fitted on TREC Temporal Summarization.
 BIAS, PER_UNCOVERED, PER_UNSEEN_PAIR, PER_UNSEEN_TERM = -3.4, 1.4, 1.9, 1.1
-RETOLD = 0.44  # the mean of the first two shares, up to which a sentence only retells
+RETOLD = 0.5  # the mean of the first two shares, up to which a sentence only retells
 CLOSE = 0.7  # cover from which two sentences are versions of one
 ON_SUBJECT = 0.4  # a recurring sentence is no footer if the rest of its article has this much of it
 SHORT_BODY = 40  # words; under this, the headline is much of the news
@@ -55,8 +57,9 @@ def _pair(first: int, second: int) -> np.uint64:
 
 
 @inline
-def _is_name(flags: int) -> bool:
-    return flags & (CAPITALISED | STOP | NUMBER) == CAPITALISED
+def _kind(flags: int) -> int:
+    """NUMBER, NEGATION, NAME or PLAIN."""
+    return flags & (NUMBER | NEGATION) or (NAME if flags & (CAPITALISED | STOP) == CAPITALISED else PLAIN)
 
 
 @kernel
@@ -138,7 +141,7 @@ def _compare(
                 unseen += weight[t]
                 unseen_common += weight[t] * (frequency[term_of[word]] > 2)  # rarer ones are mostly slips and noise
                 unseen_figure |= flags[word] & NUMBER != 0
-                unseen_name |= _is_name(flags[word])
+                unseen_name |= i > start and _kind(flags[word]) == NAME
             at, tried = head[t], 0
             while at and tried < MOST_HOLDERS:
                 met[count] = holder[at]
@@ -163,13 +166,16 @@ def _compare(
             facts[s - first] /= 4
             new = unseen_figure or (body_words < SHORT_BODY and unseen > total / 3)
         else:
-            new = unseen_figure or unseen_name or (1 - covered + pair_share) / 2 > RETOLD
+            new = unseen_figure or (1 - covered + pair_share) / 2 > RETOLD
         status[s - first] = NEW if new or reissue else TOLD
         close = covered >= CLOSE and pair_share < 0.5
         if best >= 0 and (close or (not new and not sentence_flags[s] & TITLE)):
             other = words[sentence_words[best] : sentence_words[best + 1]]
-            if _differ(words[base + start : base + end], other, term_of, flags):
-                status[s - first] = CHANGED if close else NEW
+            difference = _difference(words[base + start : base + end], other, term_of, flags, unseen_name)
+            if close and (difference == CHANGED or unseen_figure):
+                status[s - first] = CHANGED
+            elif difference and not new:
+                status[s - first] = REWORDED if close and difference == REWORDED else NEW
         if status[s - first] == NEW:
             unfamiliar += end - start
         else:
@@ -178,36 +184,51 @@ def _compare(
 
 
 @kernel
-def _differ(ours: Array, theirs: Array, term_of: Array, flags: Array) -> bool:
-    """Do two like sentences state different things? Aligns them, and looks at what stands in each other's place."""
+def _difference(ours: Array, theirs: Array, term_of: Array, flags: Array, unknown_name: bool) -> int:
+    """The status of our sentence, given a like one. Aligns them, and looks at the gaps between their common words."""
     n, m = len(ours), len(theirs)
     if max(n, m) > LONGEST_ALIGNED:
-        return True
-    common = np.zeros((n + 1, m + 1), np.int64)  # the longest common subsequence of ours[i:] and theirs[j:]
+        return NEW
+    common = np.zeros((n + 1, m + 1), np.int16)  # the longest common subsequence of ours[i:] and theirs[j:]
+    absent = np.ones(n, np.bool_)
     for i in range(n - 1, -1, -1):
         for j in range(m - 1, -1, -1):
-            same = term_of[ours[i]] == term_of[theirs[j]] or flags[ours[i]] & flags[theirs[j]] & NEGATION
+            same = term_of[ours[i]] == term_of[theirs[j]] or flags[ours[i]] & flags[theirs[j]] & NEGATION != 0
             common[i, j] = common[i + 1, j + 1] + 1 if same else max(common[i + 1, j], common[i, j + 1])
+            absent[i] &= not same
     nearly_verbatim = common[0, 0] >= max(n, m) - 2
 
-    i = j = 0
+    status = TOLD
+    i = j = plain_words = all_ours = all_theirs = 0
     while i < n or j < m:
-        left = common[i, j]
-        our_flags = their_flags = 0
-        our_name = their_name = False
-        our_start, their_start = i, j
+        our_start, their_start, left = i, j, common[i, j]
+        in_ours = in_theirs = 0  # the kinds of word in this gap
+        other_name = False
         while i < n and common[i + 1, j] == left:
-            our_flags |= flags[ours[i]]
-            our_name |= _is_name(flags[ours[i]])
+            in_ours |= _kind(flags[ours[i]])
+            plain_words += _kind(flags[ours[i]]) == PLAIN
+            other_name |= absent[i] and _kind(flags[ours[i]]) == NAME
             i += 1
         while j < m and common[i, j + 1] == left:
-            their_flags |= flags[theirs[j]]
-            their_name |= _is_name(flags[theirs[j]])
+            in_theirs |= _kind(flags[theirs[j]])
+            plain_words += _kind(flags[theirs[j]]) == PLAIN
             j += 1
-        if (our_flags | their_flags) & NEGATION or our_flags & their_flags & NUMBER or (our_name and their_name):
-            return True
-        replaced = i > our_start and j > their_start  # "rose" for "fell", or "up" for "down"
-        if nearly_verbatim and (replaced or our_name or our_flags & NUMBER):
-            return True
+        opened, closed = our_start > 0 and their_start > 0, i < n and j < m  # by a common word
+        if in_ours & NEGATION or (other_name and unknown_name and in_ours != NAME):
+            return CHANGED
+        if in_theirs & NEGATION and (nearly_verbatim or (closed and (opened or j - their_start <= 6))):
+            return CHANGED
+        if in_ours and in_theirs:
+            short = (in_ours | in_theirs) == NAME and opened and closed
+            facing = _kind(flags[ours[our_start]]) & _kind(flags[theirs[their_start]]) if opened else 0
+            facing |= _kind(flags[ours[i - 1]]) & _kind(flags[theirs[j - 1]]) if closed else 0
+            if (in_ours & in_theirs if opened and closed else facing) & NUMBER or (
+                facing & NAME and other_name and (unknown_name or short)
+            ):
+                return CHANGED
+            if nearly_verbatim and (opened or closed) and i - our_start == j - their_start == 1:  # "rose" for "fell"
+                status = REWORDED
+        all_ours, all_theirs = all_ours | in_ours, all_theirs | in_theirs
         i, j = min(i + 1, n), min(j + 1, m)
-    return False
+    swapped = plain_words <= 2 and all_ours & all_theirs & (NAME | NUMBER)
+    return CHANGED if swapped else status

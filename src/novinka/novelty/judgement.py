@@ -3,17 +3,29 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from novinka.corpus import TITLE, Texts
 from novinka.model import Novelty, Verdict
-from novinka.novelty.compare import CHANGED, TOLD, Comparison
+from novinka.novelty.compare import CHANGED, REWORDED, TOLD, Comparison
 from novinka.novelty.furniture import dateline_length, is_furniture
 
 HALF_NOVEL = 2.0  # the expected number of unknown facts that scores 0.5
 OPENING = 4  # sentences, the title included, that may carry a dateline
 FADE = 0.08  # news puts what matters first: each sentence further down is worth this much less
+
+
+class Finding(NamedTuple):
+    """A new sentence."""
+
+    sentence: int  # its number in the corpus
+    doc: int
+    place: int  # in the doc
+    facts: float  # how many unknown facts to expect in it
+    changes: bool  # a figure, name or negation in a known sentence
+    revises: bool  # an article that was read
 
 
 class Judgement:
@@ -39,7 +51,12 @@ class Judgement:
     @cached_property
     def changes(self) -> bool:
         """Whether it gives another figure, name or negation than a known sentence did."""
-        return CHANGED in self._status and any(self._status[i] == CHANGED for i in self._new())
+        return next(self._changed(), None) is not None
+
+    @property
+    def only_rewords(self) -> bool:
+        """Whether all that keeps it from being a repeat is a word replaced here and there."""
+        return REWORDED in self._status and all(self._status[i] == REWORDED for i in self._new())
 
     @property
     def score(self) -> float:
@@ -57,20 +74,27 @@ class Judgement:
 
     def highlights(self, count: int) -> list[str]:
         """The new sentences most worth quoting, in the article's order."""
-        best = sorted(islice(self.quotable(), count))
-        return [self._text(s - self._sentences.start) for s in best] or self.new_sentences()[:count]
+        best = sorted(islice(self._quotable(), count))
+        return [self._text(i) for i in best] or self.new_sentences()[:count]
 
-    def quotable(self) -> Iterator[int]:
-        """The numbers of the new sentences that can stand alone: changes first, then the most telling."""
-        worth = self._facts / (1 + FADE * np.arange(len(self._facts)))
-        for i in sorted((-worth).argsort(kind="stable").tolist(), key=lambda i: self._status[i] != CHANGED):
-            if self._status[i] == CHANGED or (self._status[i] and not self._is_title(i)):
-                text = self._text(i)
-                if text and (self._status[i] == CHANGED or _is_statement(text)):
-                    yield self._sentences[i]
+    def findings(self, count: int) -> list[Finding]:
+        """The same sentences, for a caller that chooses among several docs'."""
+        return [
+            Finding(self._sentences[i], self.doc, i, self._facts[i], self._status[i] == CHANGED, self.revises)
+            for i in islice(self._quotable(), count)
+        ]
 
-    def is_change(self, sentence: int) -> bool:
-        return self._status[sentence - self._sentences.start] == CHANGED
+    def _quotable(self) -> Iterator[int]:
+        """The new sentences that can stand alone: changes first, then the most telling."""
+        status = self._status
+        yield from self._changed()
+        for i in (self._facts / (-1 - FADE * np.arange(len(status)))).argsort(kind="stable").tolist():
+            if TOLD < status[i] < CHANGED and not self._is_title(i) and _is_statement(self._text(i)):
+                yield i
+
+    def _changed(self) -> Iterator[int]:
+        if CHANGED in self._status:
+            yield from (i for i, status in enumerate(self._status) if status == CHANGED and self._text(i))
 
     def _new(self) -> Iterator[int]:
         return (i for i, status in enumerate(self._status) if status != TOLD and self._text(i))
@@ -89,5 +113,7 @@ class Judgement:
 
 
 def _is_statement(text: str) -> bool:
-    """As against a heading, a caption or a table's cell."""
-    return len(text.encode()) >= 30 and (not text[-1].isalnum() or len(text) >= 120) and text[-1] not in ":?"
+    """As against a label, a table's cell, a question or a sentence that was cut off."""
+    if not text or text.endswith((":", "?", "...", "…")):
+        return False
+    return len(text.encode()) >= (40 if text[-1].isalnum() else 20)

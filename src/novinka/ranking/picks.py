@@ -7,8 +7,8 @@ from novinka.ranking.view import View
 QUOTED = 3  # new sentences per pick
 
 
-def to_pick(view: View, judgement: Judgement, score: float, reason: str = "") -> Pick:
-    """With no `reason`, the verdict is given in words."""
+def to_pick(view: View, judgement: Judgement, score: float, reason: str = "", *, earlier: bool = False) -> Pick:
+    """With no `reason`, the verdict is given in words. An `earlier` doc came out before the one being read."""
     doc, catalog, texts = judgement.doc, view.corpus.catalog, view.corpus.texts
     return Pick(
         id=catalog.id_of(doc),
@@ -18,17 +18,23 @@ def to_pick(view: View, judgement: Judgement, score: float, reason: str = "") ->
         published=catalog.published_at(doc),
         story=str(view.story_of[doc]),
         score=score,
-        reason=reason or _in_words(judgement),
+        reason=reason or _in_words(judgement, earlier),
         verdict=judgement.verdict,
         new_sentences=judgement.highlights(QUOTED),
     )
 
 
-def _in_words(judgement: Judgement) -> str:
+def _in_words(judgement: Judgement, earlier: bool) -> str:
     if judgement.verdict == "new":
         return "A related story that you have not read"
     if judgement.verdict == "repeat":
         return "Repeats what you have read"
     if judgement.revises:
         return "Revised since you read it"
-    return "Differs from what you read" if judgement.changes else "Adds to a story that you know"
+    if earlier:
+        return "An earlier report, with details that you have not read"
+    return (
+        "Differs from what you read in a figure, a name or a denial"
+        if judgement.changes
+        else "Adds to a story that you know"
+    )

@@ -13,36 +13,53 @@ from novinka.ranking.picks import to_pick
 from novinka.ranking.related import related
 from novinka.ranking.view import View
 
-CANDIDATES = 120
-PRICE = 1.2
-RELEVANT, PER_RELEVANCE = 0.4, 8.0  # falling short of this relevance costs so much
-CORRECTION = 100.0  # a revision of something read comes before all else
+CANDIDATES = 80
+PRICE = 1.22  # of a word, against the candidates' average worth per word
 FRESH = 0.25  # with a smaller share of unknown terms, a candidate may be a copy of an earlier pick
+
+# Bonuses, in units of an average candidate's worth.
+PER_RELEVANCE = 4.0  # as far as relevance is trusted
+STUB, STUB_LENGTH = -1.5, 40  # for being no more than a caption among full articles; in terms
+CORRECTION = 100.0  # a revision of something read comes before all else
 
 
 def read_next(view: View, doc: int, limit: int) -> list[Pick]:
     """The doc itself counts as read. Scores only give the order: 1, 1/2, 1/3..."""
     view = view.after_reading(doc)
-    return [to_pick(view, found, 1 / place) for place, found in enumerate(islice(_offers(view, doc, limit), limit), 1)]
+    published = view.corpus.catalog.published.array
+    return [
+        to_pick(view, found, 1 / place, earlier=published[found.doc] < published[doc])
+        for place, found in enumerate(islice(_offers(view, doc, limit), limit), 1)
+    ]
 
 
 def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
     """Candidates in order, less the repeats. They are ordered and judged in batches, of which one usually suffices."""
     corpus, knowledge = view.corpus, view.reader.knowledge
-    docs, relevance, known = related(view, doc, max(CANDIDATES, 2 * limit))
-    bonus = PER_RELEVANCE * np.minimum(relevance - RELEVANT, 0) + CORRECTION * _revised(view, docs)
-    edges = corpus.texts.doc_sentences.array
+    docs, relevance, trust, known, _ = related(view, doc, max(CANDIDATES, 2 * limit))
+    shortfall = np.maximum(1 - corpus.vectors.lengths.array[docs] / STUB_LENGTH, 0)
+    bonus = trust * (PER_RELEVANCE * np.minimum(relevance, 1) + STUB * shortfall) + CORRECTION * _revised(view, docs)
+    starts, stops = corpus.texts.doc_sentences.array[docs], corpus.texts.doc_sentences.array[docs + 1]
     offered: list[int] = []
+    reworded: list[Judgement] = []
     done = 0
     while done < len(docs):
-        order, fresh = choose(corpus, edges[docs], edges[docs + 1], bonus, known, knowledge, PRICE, 2 * done + limit)
+        order, fresh = choose(corpus, starts, stops, bonus, known, knowledge, PRICE, 3 * done + limit + 2)
         while done < len(order):
             batch = slice(done, done + max(limit - len(offered), 1))
             for found, share in zip(view.judge(docs[order[batch]]), fresh[batch].tolist(), strict=True):
                 done += 1
-                if found.verdict != "repeat" and (share >= FRESH or not _repeats_offer(view, found, offered)):
+                if found.verdict == "repeat" or (share < FRESH and _repeats_offer(view, found, offered)):
+                    continue
+                if found.only_rewords and not found.revises:  # not sure enough to fold, but not worth a good place
+                    reworded.append(found)
+                else:
                     offered.append(found.doc)
                     yield found
+    for found in reworded:
+        if not _repeats_offer(view, found, offered):
+            offered.append(found.doc)
+            yield found
 
 
 def _revised(view: View, docs: Array) -> Array:
