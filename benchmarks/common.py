@@ -1,6 +1,8 @@
 """What the benchmarks share."""
 
 import gzip
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -57,3 +59,23 @@ def each_seconds(call: Callable[[T], object], inputs: Iterable[T]) -> list[float
 
 def p95_ms(call: Callable[[T], object], inputs: Iterable[T]) -> float:
     return 1000 * float(np.percentile(each_seconds(call, inputs), 95))
+
+
+class Finished(NamedTuple):
+    seconds: float
+    megabytes: float  # peak resident memory
+
+
+# A child's peak memory starts at its parent's, so the command is started by a small process and not by this one.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+
+
+def command(*arguments: object) -> Finished:
+    """Run `novinka` as a whole process."""
+    line = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "novinka", *map(str, arguments)]
+    return Finished(*map(float, subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout.split()))

@@ -14,6 +14,7 @@ from novinka.arrays.kernels import inline, kernel
 PADDING = 8  # names are read eight bytes at a time, so a buffer must go on this far past its last name
 _RECENT = 1 << 14
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+_AT_START, _UNTAGGED = np.zeros(1, np.int64), np.zeros(1, np.uint16)
 
 
 def packed(strings: Sequence[str]) -> tuple[Array, Array]:
@@ -50,7 +51,11 @@ class Names(Columns):
 
     def find(self, name: str) -> int:
         """Its number, or -1."""
-        return int(self.find_all([name])[0])
+        buffer = np.frombuffer(bytearray(name.encode(errors="replace") + bytes(PADDING)), np.uint8)
+        stop, number = np.array([len(buffer) - PADDING]), np.empty(1, np.int32)
+        table = self.slots.array, self.data.array, self.bounds.array, self.tags.array, self.seed.array
+        _number(*table, 0, buffer, _AT_START, stop, _UNTAGGED, False, number, 0)
+        return int(number[0])
 
     def find_all(self, names: Sequence[str]) -> Array:
         return self._number_strings(names, add=False)

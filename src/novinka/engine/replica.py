@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from novinka.arrays import Array
 from novinka.engine.facts import model_fact
 from novinka.engine.state import State, code_version
-from novinka.errors import StoreError
 from novinka.store import Checkpoints, Database, Fact, Log, Mark, Writer
 from novinka.store.checkpoints import Manifest
 
@@ -33,12 +32,10 @@ class Replica:
         self._state: State | None = None  # None while it is being changed, so that after a failure it is loaded afresh
         self._base: Manifest | None = None
         self._unsaved = 0  # bytes of log
-        self._closed = False
 
     def current(self) -> State:
         """With `lock` held: the state, at most `lag` seconds behind the log."""
         if self._state is None or time.monotonic() - self._followed >= self._lag:
-            self._check_open()
             self._followed = time.monotonic()
             return self._follow(self.log.head())
         return self._state
@@ -59,7 +56,6 @@ class Replica:
 
     def publish(self, facts: Sequence[Fact]) -> None:
         """Write a few facts, and follow them as any other process would."""
-        self._check_open()
         with self.log.writing() as writer:
             writer.append(facts)
         with self.lock:
@@ -80,7 +76,6 @@ class Replica:
     def refresh(self, *, rebuild: bool) -> None:
         """Catch up. A state with traces of an erased reader gives way to a clean checkpoint, or is rebuilt."""
         with self.lock:
-            self._check_open()
             if not self._follow(self.log.head()).is_tainted:
                 return
             if self._checkpoints and self._usable(self._checkpoints) not in (None, self._base):
@@ -103,7 +98,6 @@ class Replica:
         `apply` is given those places, and does what following them would, without decoding them again.
         """
         with self._write_lock:
-            self._check_open()
             with self.log.writing() as writer:
                 before, new = writer.head, writer.unknown(facts)
                 writer.append([facts[i] for i in new])
@@ -134,12 +128,8 @@ class Replica:
                 if self._state is not None:
                     self.checkpoint(AT_CLOSE)
             finally:
-                self._state, self._closed = None, True
+                self._state = None
                 self.log.database.close()
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise StoreError("this engine is closed")
 
     def _keep(self, state: State, writer: Writer) -> None:
         if writer.written:

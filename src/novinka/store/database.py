@@ -25,6 +25,7 @@ class Database:
         self.name = os.fspath(target)
         self.is_private = self.name == ":memory:"
         self.index_folder: Path | None = None  # where checkpoints go
+        self._closed = False
         self._poll_lock = threading.Lock()
         self._polling: Any = None
         try:
@@ -40,6 +41,8 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
+        if self._closed:
+            raise StoreError(f"the store {self.name} has been closed")
         try:
             with self._engine.connect() as connection:
                 yield connection
@@ -86,6 +89,7 @@ class Database:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
+        self._closed = True
         with self._poll_lock:
             if self._polling is not None:
                 self._polling.close()

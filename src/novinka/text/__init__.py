@@ -1,8 +1,8 @@
 """Words, terms, sentences and languages."""
 
 from novinka.text.languages import detect_language, language_code
-from novinka.text.lexicon import Analysis, Lexicon, terms_of
-from novinka.text.words import ABBREVIATION, CAPITALISED, LOWER_CASE, NEGATION, NUMBER, STOP
+from novinka.text.lexicon import Analysis, Lexicon, find_words, terms_of, words_of
+from novinka.text.words import ABBREVIATION, CAPITALISED, LOWER_CASE, NEGATION, NUMBER, STOP, term_of, without_accents
 
 __all__ = [
     "ABBREVIATION",
@@ -14,6 +14,10 @@ __all__ = [
     "Analysis",
     "Lexicon",
     "detect_language",
+    "find_words",
     "language_code",
+    "term_of",
     "terms_of",
+    "without_accents",
+    "words_of",
 ]

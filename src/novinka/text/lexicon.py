@@ -31,7 +31,7 @@ class Lexicon(Columns):
 
     def analyse(self, buffer: Array, fields: Array, languages: Sequence[str], whole: Array) -> Analysis:
         """Scan fields, given as (start, stop) rows into a padded buffer. A `whole` field, a title, is one sentence."""
-        starts, stops, firsts = _find_words(buffer, fields)
+        starts, stops, firsts = find_words(buffer, fields)
         tags = np.repeat(self.languages.add_all(languages).astype(np.uint16), np.diff(firsts))
         words = self.words.number_spans(buffer, starts, stops, tags, add=True)
         self._describe_new_words()
@@ -44,21 +44,28 @@ class Lexicon(Columns):
         first = len(self.flags)
         words, tags = np.array(self.words.since(first), object), self.words.tags.array[first:]
         terms, flags = np.empty(len(words), object), self.flags.grow(len(words))
-        for tag in set(tags.tolist()):
-            among = tags == tag
-            terms[among], flags[among] = describe(words[among].tolist(), self.languages[tag])
+        # ASCII words go by themselves, since Unicode normalisation then has nothing to do.
+        groups = 2 * tags.astype(np.int64) + np.fromiter(map(str.isascii, words), bool, len(words))
+        for group in set(groups.tolist()):
+            among = groups == group
+            terms[among], flags[among] = describe(words[among].tolist(), self.languages[group // 2])
         self.term_of.extend(self.terms.add_all(terms.tolist()))
 
 
 def terms_of(text: str, language: str) -> tuple[list[str], Array]:
     """The term and the flags of each word of a text that is not to be stored, such as a query."""
-    buffer, bounds = packed([text])
-    starts, stops, _ = _find_words(buffer, bounds.reshape(1, 2))
-    raw = buffer.tobytes()
-    words = [raw[start:stop].decode() for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+    words = words_of(text)
     return describe(words, language) if words else ([], np.zeros(0, np.uint8))
 
 
-def _find_words(buffer: Array, fields: Array) -> tuple[Array, Array, Array]:
+def words_of(text: str) -> list[str]:
+    """The words of a text, as written."""
+    buffer, bounds = packed([text])
+    starts, stops, _ = find_words(buffer, bounds.reshape(1, 2))
+    raw = buffer.tobytes()
+    return [raw[start:stop].decode() for start, stop in zip(starts.tolist(), stops.tolist(), strict=True)]
+
+
+def find_words(buffer: Array, fields: Array) -> tuple[Array, Array, Array]:
     starts, stops, firsts, runs = scanner.find_words(buffer, fields, scanner.character_kinds())
     return split_runs(buffer, starts, stops, firsts, runs) if len(runs) else (starts, stops, firsts)

@@ -159,11 +159,13 @@ def find_sentences(
                     opening, spaced = -1, True
                 elif kind == SPACE:
                     spaced = spaced or stop_kind != OTHER
+                elif opening >= 0:
+                    pass
                 elif word == first or lines or (word < last and (spaced or (stop_kind == WIDE_STOP and kind == OTHER))):
-                    opening = at if opening < 0 else opening
+                    opening = at
                 else:
                     close = at + size
-                    if kind == FULL_STOP or kind == WIDE_STOP:
+                    if FULL_STOP <= kind <= WIDE_STOP:
                         stop_kind = kind
                     elif buffer[at] == ord(",") or buffer[at] == ord(";"):
                         stop_kind = OTHER

@@ -25,17 +25,7 @@ _ELIDED = re.compile(r"^(?:[cdjlmnst]|qu|un|[dn]ell|[ds][au]ll|all)'", re.MULTIL
 
 def describe(words: list[str], language: str) -> tuple[list[str], Array]:
     """The words' terms (stems in lower case, without accents) and flags."""
-    # One long string, so that each step is one call however many words there are.
-    lines = _INVISIBLE.sub("", unicodedata.normalize("NFKC", "\n".join(words))).replace("’", "'").lower()
-    if language in wordlists.ELIDING:
-        lines = _ELIDED.sub("", lines)
-    written = lines.split("\n")
-    if language in wordlists.DECIMAL_POINT:
-        lines = _THOUSANDS.sub("", lines)
-    plain = _INITIALS.sub("", lines).split("\n")
-    stems = _stemmer(language)([word[:MAX_STEMMED] for word in plain] if max(map(len, plain)) > MAX_STEMMED else plain)
-    terms = without_accents("\n".join(stems)).split("\n")
-
+    written, terms = _stems(words, language)
     flags = np.fromiter(map(_listed_flags(language).get, written, repeat(0)), np.uint8, len(words))
     initials = np.array(words, "U1")
     digit = np.strings.isnumeric(initials) & ~np.strings.isalpha(initials)
@@ -50,6 +40,27 @@ def describe(words: list[str], language: str) -> tuple[list[str], Array]:
             flags[i] &= ~np.uint8(STOP)
         terms[i] = wordlists.NUMBER_WORDS.get(language, {}).get(written[i], terms[i])
     return terms, flags
+
+
+def term_of(word: str, language: str) -> tuple[str, bool]:
+    """One word's term, and whether it is a stop word in lower case. For a query, which needs no other flag."""
+    (written,), (term,) = _stems([word], language)
+    is_stop = bool(_listed_flags(language).get(written, 0) & STOP) and not written[:1].isdigit()
+    return wordlists.NUMBER_WORDS.get(language, {}).get(written, term), is_stop
+
+
+def _stems(words: list[str], language: str) -> tuple[list[str], list[str]]:
+    """The words in lower case, and their stems without accents."""
+    # One long string, so that each step is one call however many words there are.
+    lines = _INVISIBLE.sub("", unicodedata.normalize("NFKC", "\n".join(words))).replace("’", "'").lower()
+    if language in wordlists.ELIDING:
+        lines = _ELIDED.sub("", lines)
+    written = lines.split("\n")
+    if language in wordlists.DECIMAL_POINT:
+        lines = _THOUSANDS.sub("", lines)
+    plain = _INITIALS.sub("", lines).split("\n")
+    stems = _stemmer(language)([word[:MAX_STEMMED] for word in plain] if max(map(len, plain)) > MAX_STEMMED else plain)
+    return written, without_accents("\n".join(stems)).split("\n")
 
 
 def without_accents(text: str) -> str:

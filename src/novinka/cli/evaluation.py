@@ -1,0 +1,5 @@
+"""Commands that measure what works."""
+
+import typer
+
+commands = typer.Typer()

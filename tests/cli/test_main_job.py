@@ -1,0 +1,72 @@
+"""The commands as a user runs them, in a process of their own."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+BRIDGE = "The harbour bridge in Averil was closed on Monday after engineers found cracks in two girders."
+ARTICLES = f"""Headline;Body;Link;Date;Source
+Harbour bridge closed;{BRIDGE};first;2025-03-03 08:00;wire
+Harbour bridge closed;{BRIDGE};copy;2025-03-03 09:00;courier
+[bold]Harbour bridge\x1b[2J closed until May;{BRIDGE} Repairs to the cracked girders will cost 48 million crowns and take until May, the port authority announced.;later;2025-03-04 09:00;beacon
+Otters return;Otters were seen in the river for the first time in forty years.;otters;2025-03-04 10:00;weekly
+"""  # noqa: E501
+
+
+@pytest.fixture
+def novinka(tmp_path):
+    def run(*arguments, given=None, status=0, **variables):
+        command = [sys.executable, "-m", "novinka", *arguments]
+        environment = os.environ | {"COLUMNS": "200"} | variables
+        done = subprocess.run(command, input=given, capture_output=True, text=True, cwd=tmp_path, env=environment)
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stderr if status else done.stdout
+
+    return run
+
+
+def test_from_a_file_to_read_next(novinka, tmp_path):
+    (tmp_path / "articles.csv").write_text(ARTICLES)
+    assert novinka("import", "articles.csv") == "Articles: 4 new\n"
+    assert novinka("import", "articles.csv") == "Articles: 0 new, 4 unchanged\n"
+    assert "3 articles from wire, courier, beacon" in novinka("stories")
+    problems = novinka("record", "-", given="user_id,item_id\nana,first\nben,\n", status=1)
+    assert "line 3: article: is missing" in problems
+
+    (pick,) = json.loads(novinka("next", "first", "--reader", "ana", "--json"))
+    assert (pick["id"], pick["verdict"]) == ("later", "update")
+    shown = novinka("next", "first", "--reader", "ana")
+    assert "[bold]Harbour bridge [2J closed" in shown
+    assert "“Repairs to the cracked girders" in shown
+    assert "48 million crowns" in novinka("catch-up", "first", "--reader", "ana")
+
+    for what, command in (("articles", "import"), ("events", "record")):
+        exported = novinka("export", what)
+        novinka("--db", "other.db", command, "-", given=exported)
+        assert novinka("--db", "other.db", "export", what) == exported
+    assert "no article 'missing'" in novinka("next", "missing", status=1)
+
+
+def test_a_flag_beats_a_variable_which_beats_the_file(novinka, tmp_path):
+    (tmp_path / "settings.toml").write_text('db = "file.db"')
+    start = ("--config", "settings.toml")
+    assert "file.db" in novinka(*start, "stories", status=1)
+    assert "variable.db" in novinka(*start, "stories", status=1, NOVINKA_DB="variable.db")
+    assert "flag.db" in novinka(*start, "--db", "flag.db", "stories", status=1, NOVINKA_DB="variable.db")
+    assert not list(tmp_path.glob("*.db"))
+
+
+def test_the_demo_shows_repeats_only_on_the_side_of_similarity(novinka):
+    found = json.loads(novinka("demo", "--json"))
+    assert found["similar"][0]["verdict"] == "repeat"
+    assert [pick["verdict"] for pick in found["novinka"]] == ["update"] * 4
+    assert "fictional" in novinka("demo")
+
+
+def test_help_loads_nothing_heavy():
+    probe = "import sys, novinka.cli; print(*{'numpy', 'sqlalchemy', 'rich', 'litestar', 'aiohttp'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout == "\n"
