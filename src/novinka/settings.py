@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import platformdirs
@@ -18,6 +18,13 @@ def _default_store() -> str:
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     db: str = msgspec.field(default_factory=_default_store)  # a path, or a postgresql:// URL
     allow_hosts: str = ""  # comma-separated: private hosts that feeds may be fetched from
+    host: str = "127.0.0.1"
+    port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8000  # 0: any that is free
+    access_log: bool = False  # log every request, and not only those that fail or are slow
+    trusted_proxies: str = "127.0.0.1,::1"  # comma-separated addresses or networks whose X-Forwarded-For is believed
+    # Requests a minute; 0 is no limit.
+    visitor_rate: Annotated[int, msgspec.Meta(ge=0)] = 600  # from one address, with publishable keys
+    secret_rate: Annotated[int, msgspec.Meta(ge=0)] = 0  # with one secret key
 
 
 def load_settings(config: Path | None = None, **flags: object) -> Settings:

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from novinka.arrays import Columns
 from novinka.corpus.boilerplate import Boilerplate
 from novinka.corpus.catalog import Catalog, Revision
+from novinka.corpus.links import Links
 from novinka.corpus.postings import Postings
 from novinka.corpus.texts import Texts
 from novinka.corpus.vectors import Vectors
@@ -14,6 +15,7 @@ class Corpus(Columns):
 
     def __init__(self) -> None:
         self.catalog = Catalog()
+        self.links = Links()
         self.lexicon = Lexicon()
         self.texts = Texts()
         self.vectors = Vectors()
@@ -32,6 +34,7 @@ class Corpus(Columns):
     def add(self, revisions: Sequence[Revision]) -> None:
         first = len(self)
         self.catalog.add(revisions)
+        self.links.add([revision.article.url for revision in revisions])
         self.texts.add(revisions, self.lexicon)
         self.vectors.add(self.texts, self.lexicon)
         self.boilerplate.add(self.texts, self.catalog, first)

@@ -1,8 +1,9 @@
 """Looking things up: articles, stories, and everything that was stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,14 @@ from novinka.engine.core import Core, clock, visible_doc
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Article, Event, Rule, Story, fields
+from novinka.model.article import MAX_URL
 
 DAY = 86_400
+
+
+class Size(NamedTuple):
+    articles: int
+    facts: int  # how many the log has ever been given
 
 
 class Browsing(Core):
@@ -26,6 +33,28 @@ class Browsing(Core):
         if (entry := self._replica.log.entry(position)) is None:
             raise NotFoundError(f"the article {id!r:.200} has just been removed")
         return facts.read_article(entry)[0].article
+
+    def article_at(self, url: str, *, at: datetime | None = None) -> str:
+        """The id of the article on this page. If several claim it, the first to arrive."""
+        url = fields.prose("url", url, MAX_URL).strip()
+        with self._replica.lock:
+            state, passage = self._passage_at(clock(at))
+            for doc in state.corpus.links.docs_at(url):
+                if passage.known[doc]:
+                    return state.corpus.catalog.id_of(doc)
+        raise NotFoundError(f"there is no article at {url!r:.200} in this store")
+
+    def unknown(self, ids: Sequence[str]) -> set[str]:
+        """Those of these ids whose article has not arrived, or is taken down, embargoed or expired."""
+        with self._replica.lock:
+            state, passage = self._passage_at(clock(None))
+            docs = state.corpus.catalog.docs_of(ids).tolist()
+            return {id for id, doc in zip(ids, docs, strict=True) if doc < 0 or not passage.known[doc]}
+
+    def size(self) -> Size:
+        with self._replica.lock:
+            state = self._replica.current()
+            return Size(int(np.count_nonzero(state.corpus.catalog.live.array)), state.mark.position)
 
     def story_of(self, article: str, *, at: datetime | None = None) -> Story:
         with self._replica.lock:

@@ -1,0 +1,1 @@
+"""One file a subject. Every `endpoint` in this folder is served."""

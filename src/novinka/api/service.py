@@ -1,0 +1,118 @@
+"""The engine as an event loop may use it: no request ever stalls the others."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from novinka.api.rates import Proxies, Rate
+from novinka.engine import Engine
+from novinka.model import Event, Recorded
+from novinka.model.key import Credential, token_digest
+from novinka.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+FOLLOW_EVERY = 0.25  # seconds
+
+
+class Service:
+    """What all requests share. `wake` asks for `maintain` to run soon, somewhere else."""
+
+    def __init__(self, engine: Engine, settings: Settings, wake: Callable[[], None] = lambda: None) -> None:
+        self.engine, self.settings, self.wake = engine, settings, wake
+        self.proxies = Proxies(settings.trusted_proxies)
+        self.visitor_rate, self.secret_rate = Rate(settings.visitor_rate), Rate(settings.secret_rate)
+        self.origins: frozenset[str] = frozenset()  # of all publishable keys
+        self.trouble = ""  # why the store cannot be followed just now
+        self._credentials: dict[bytes, Credential] = {}
+        self._reading_keys = asyncio.Lock()
+        self._slow_calls = 0
+        # Apart, so that writers who wait for another process's lock never use up the readers' threads.
+        self._slow_threads, self._quick_threads = ThreadPoolExecutor(32, "slow"), ThreadPoolExecutor(2, "quick")
+        self._uncommitted: list[tuple[Sequence[Event], asyncio.Future[Recorded]]] = []
+        self._committing: asyncio.Task[None] | None = None
+
+    async def quick(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For a call that reads memory for a millisecond or so, which is hardly more than a thread would cost.
+
+        It runs right here, unless a slow call may be holding the engine's lock.
+        """
+        if not self._slow_calls:
+            return call(*args, **kwargs)
+        return await asyncio.get_running_loop().run_in_executor(self._quick_threads, partial(call, *args, **kwargs))
+
+    async def slow(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For a call that writes, reads the database or computes at length."""
+        self._slow_calls += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._slow_threads, partial(call, *args, **kwargs))
+        finally:
+            self._slow_calls -= 1
+
+    async def record(self, events: Sequence[Event]) -> Recorded:
+        """Returns once these checked events are durable. All that arrive during one commit share the next."""
+        done: asyncio.Future[Recorded] = asyncio.get_running_loop().create_future()
+        self._uncommitted.append((events, done))
+        self._committing = self._committing or asyncio.create_task(self._commit())
+        return await asyncio.shield(done)
+
+    async def credential(self, token: str) -> Credential | None:
+        digest = token_digest(token)
+        if digest not in self._credentials:  # it may have been made a moment ago
+            await self.read_keys()
+        return self._credentials.get(digest)
+
+    async def read_keys(self) -> None:
+        async with self._reading_keys:  # or an older reading could bring a revoked key back
+            found = await asyncio.to_thread(self.engine.credentials)
+        self._credentials = {credential.digest: credential for credential in found}
+        self.origins = frozenset(origin for credential in found for origin in credential.key.origins)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Within this block, what other processes write shows up here."""
+        await self.read_keys()
+        following = asyncio.create_task(self._follow())
+        try:
+            yield
+        finally:
+            following.cancel()
+            if self._committing:
+                await self._committing
+            for threads in (self._slow_threads, self._quick_threads):
+                await asyncio.to_thread(threads.shutdown)
+
+    async def _commit(self) -> None:
+        while self._uncommitted:
+            waiting, self._uncommitted = self._uncommitted, []
+            try:
+                counts = await self.slow(self.engine.record_together, [events for events, _ in waiting])
+            except Exception as error:
+                for _, done in waiting:
+                    done.set_exception(error)
+            else:
+                for (_, done), count in zip(waiting, counts, strict=True):
+                    done.set_result(count)
+        self._committing = None
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(FOLLOW_EVERY)
+            try:
+                await self.read_keys()
+                await self.slow(self.engine.follow)
+            except Exception as error:
+                if repr(error) != self.trouble:
+                    logger.exception("cannot follow the store")
+                self.trouble = repr(error)
+            else:
+                if self.trouble:
+                    logger.info("following the store again")
+                self.trouble = ""

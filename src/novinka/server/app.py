@@ -1,0 +1,47 @@
+"""Puts the application together."""
+
+from typing import Any
+
+import msgspec
+from litestar import Litestar, Request, Response, get
+from litestar.datastructures import State
+from litestar.types import ASGIApp
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from novinka.api import pages, problems
+from novinka.api.call import Call
+from novinka.api.cors import with_cors
+from novinka.api.endpoint import endpoint
+from novinka.api.router import guarded
+from novinka.api.service import Service
+from novinka.server.monitor import Monitor
+
+
+class Health(msgspec.Struct):
+    status: str
+
+
+def create_app(service: Service, monitor: Monitor) -> ASGIApp:
+    """Serve it within `service.running()`."""
+    app = Litestar(
+        [guarded(metrics), pages.public(), health],
+        state=State({"service": service, "monitor": monitor}),
+        exception_handlers={Exception: problems.answer},
+        openapi_config=pages.openapi_config(),
+        logging_config=None,
+    )
+    return monitor.watching(with_cors(app, service))
+
+
+@get("/health", tags=["Operation"], summary="Whether the server can use its store. Needs no key")
+async def health(request: Request[Any, Any, Any]) -> Response[Health]:
+    if request.app.state.service.trouble:
+        return Response(Health("the store cannot be read; see the server's log"), status_code=503)
+    return Response(Health("ok"))
+
+
+@endpoint("GET", "/metrics", media_type="text/plain", tags=["Operation"])
+async def metrics(request: Call) -> Response[bytes]:
+    """Metrics, for Prometheus"""
+    text = await request.service.slow(generate_latest, request.app.state.monitor.registry)
+    return Response(text, media_type=CONTENT_TYPE_LATEST.removesuffix("; charset=utf-8"))

@@ -1,0 +1,101 @@
+"""Granian, from start to clean shutdown.
+
+It is embedded, and not left to start workers of its own: those go on serving after their parent is killed.
+"""
+
+import asyncio
+import gc
+import logging
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+import uvloop
+from granian.constants import Interfaces
+from granian.log import LogLevels
+from granian.server.embed.asyncio import Server
+
+from novinka.api.service import Service
+from novinka.engine import Engine
+from novinka.errors import InputError
+from novinka.server.app import create_app
+from novinka.server.child import Child
+from novinka.server.monitor import Monitor, start_logging
+from novinka.server.warming import warm
+from novinka.settings import Settings
+
+logger = logging.getLogger("novinka.server")
+
+LAG = 5  # seconds. The service follows far more often; a request does so itself only if that is failing
+DRAIN = 30  # seconds for requests in flight to finish at shutdown
+CONNECTIONS = 4096
+_OUR_LOG = {"loggers": {"_granian": {"propagate": True}}}
+
+
+def serve(settings: Settings) -> None:
+    """Until SIGINT or SIGTERM."""
+    if settings.db == ":memory:":
+        raise InputError("the server shares its store with a background process, so it needs a path or a URL")
+    _free_address(settings)  # before the slow part
+    start_logging()
+    sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
+    with Engine.open(settings.db, lag=LAG) as engine:
+        warm(engine)
+        uvloop.run(_serve(engine, settings))
+    logger.info("stopped")
+
+
+async def _serve(engine: Engine, settings: Settings) -> None:
+    child = Child(settings)
+    service = Service(engine, settings, child.wake)
+    monitor = Monitor(service)
+    app, (host, port) = create_app(service, monitor), _free_address(settings)
+    server = Server(
+        app,
+        host,
+        port,
+        interface=Interfaces.ASGINL,
+        websockets=False,
+        backlog=CONNECTIONS,
+        log_level=LogLevels.error,
+        log_dictconfig=_OUR_LOG,
+    )
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop, server.stop)
+    gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
+    async with service.running(), asyncio.TaskGroup() as tasks:
+        background = tasks.create_task(child.keep_running(monitor.restarts.inc))
+        announcing = tasks.create_task(_announce(service, host, port))
+        await server.serve()
+        logger.info("stopping")
+        announcing.cancel()
+        background.cancel()
+        await monitor.drained(DRAIN)
+
+
+def _free_address(settings: Settings) -> tuple[str, int]:
+    """Granian would share a port with another server, and say nothing."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(settings.host, settings.port, type=socket.SOCK_STREAM)[0]
+        with socket.create_server(address[:2], family=family) as probe:
+            host, port = probe.getsockname()[:2]
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", str(error)).partition(" (")[0]
+        raise InputError(
+            f"cannot listen on {settings.host} port {settings.port}: {cause}; choose another --host or --port"
+        ) from None
+    return host, port
+
+
+async def _announce(service: Service, host: str, port: int) -> None:
+    """Once connections are accepted, so that a script may wait for this line."""
+    while True:
+        with suppress(OSError):
+            (await asyncio.open_connection(host, port))[1].close()
+            break
+        await asyncio.sleep(0.01)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    logger.info("listening on %s (documentation at %s/docs)", url, url)
+    if not await service.slow(service.engine.credentials):
+        logger.info("the API is closed until you make a key: run `novinka keys create`")

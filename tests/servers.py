@@ -1,0 +1,52 @@
+"""A real `novinka serve` on loopback, for the tests of any folder."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import httpx
+
+NOVINKA = [sys.executable, "-m", "novinka"]
+
+
+class Running(NamedTuple):
+    url: str
+    process: subprocess.Popen
+    log: object  # a Path
+
+    def client(self, key=None, **headers):
+        """Header names are written with underscores."""
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        if key:
+            headers["Authorization"] = f"Bearer {key}"
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+
+
+def eventually(check, patience=120):
+    """The first true result of `check`."""
+    deadline = time.monotonic() + patience
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def serving(target, folder, *flags, env=None):
+    log = folder / f"server-{time.monotonic_ns()}.log"
+    with log.open("w") as out:
+        command = [*NOVINKA, "--db", str(target), "serve", "--port", "0", *flags]
+        process = subprocess.Popen(command, stdout=out, stderr=out, env=env)
+
+    def address():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"listening on (\S+)", log.read_text())
+
+    try:
+        yield Running(eventually(address, 600)[1], process, log)  # the first start compiles
+    finally:
+        process.terminate()
+        process.wait(60)
