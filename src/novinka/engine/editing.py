@@ -56,7 +56,7 @@ class Editing(Core):
         Their traces in memory and checkpoints go when the state is rebuilt: now, or without `wait` at `maintain`.
         """
         reader = fields.name("reader", reader)
-        with self._replica.log.writing() as writer:
+        with self._replica.publishing() as writer:
             count = writer.delete(facts.EVENT, reader)
             if count:
                 writer.append([facts.erasure_fact(reader)])

@@ -51,36 +51,45 @@ class Replica:
                     until_committed.enter_context(self.lock)  # nobody may see what can yet be lost
                     state, self._state = self._follow(writer.head), None
                     yield state, writer
-                self._keep(state, writer)
+                self._advance(state, writer)
+                self._state = state
             self.checkpoint(WHILE_WRITING)
 
+    @contextmanager
+    def publishing(self) -> Iterator[Writer]:
+        """To write a few facts, which are then followed as any other process would follow them."""
+        with self._write_lock:
+            with self.lock:
+                self.current()
+            with self.log.writing() as writer:
+                yield writer
+            with self.lock:
+                self._follow(writer.head)
+
     def publish(self, facts: Sequence[Fact]) -> None:
-        """Write a few facts, and follow them as any other process would."""
-        with self.log.writing() as writer:
+        with self.publishing() as writer:
             writer.append(facts)
-        with self.lock:
-            self._follow(writer.head)
 
     def publish_model(self, name: str, arrays: Mapping[str, Array]) -> None:
         """Log a fitted model. Only it and the one before it keep their contents."""
         fact = model_fact(name, arrays)
-        with self.log.writing() as writer:
+        with self.publishing() as writer:
             with self.lock:
                 superseded = self._follow(writer.head).models.positions(name)[:-1]
             for position in superseded:
                 writer.blank(position)
             writer.append([fact])
-        with self.lock:
-            self._follow(writer.head)
 
     def refresh(self, *, rebuild: bool) -> None:
-        """Catch up. A state with traces of an erased reader gives way to a clean checkpoint, or is rebuilt."""
+        """Catch up. Another process's checkpoint replaces a long tail in memory, or an erased reader's traces.
+
+        With `rebuild`, a state that still has such traces is built again from the log.
+        """
         with self.lock:
-            if not self._follow(self.log.head()).is_tainted:
-                return
-            if self._checkpoints and self._usable(self._checkpoints) not in (None, self._base):
+            wasteful = self._follow(self.log.head()).is_tainted or self._unsaved > _LEAST_REWRITTEN
+            if wasteful and self._checkpoints and self._usable(self._checkpoints) not in (None, self._base):
                 self._state = None
-            if not (rebuild and self._follow(self.log.head()).is_tainted):
+            if not (self._follow(self.log.head()).is_tainted and rebuild):
                 return
         clean = State()
         size = self._replay(clean)  # with no lock held: requests go on from the old state
@@ -106,8 +115,9 @@ class Replica:
                     self._follow(writer.head)
                 else:
                     state, self._state = self._state, None
+                    self._advance(state, writer)
                     apply(state, new)
-                    self._keep(state, writer)
+                    self._state = state
             self.checkpoint(WHILE_WRITING)
         return new
 
@@ -131,11 +141,10 @@ class Replica:
                 self._state = None
                 self.log.database.close()
 
-    def _keep(self, state: State, writer: Writer) -> None:
+    def _advance(self, state: State, writer: Writer) -> None:
         if writer.written:
             state.mark = Mark(writer.head, writer.now)
             self._unsaved += writer.written
-        self._state = state
 
     def _follow(self, head: int) -> State:
         state, self._state = self._state or self._load(), None
