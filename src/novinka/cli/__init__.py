@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from novinka.cli import data, demo, editing, evaluation, feeds, reading, recommending, search, server, topics
+from novinka.cli import (
+    data,
+    demo,
+    editing,
+    evaluation,
+    feeds,
+    page,
+    reading,
+    recommending,
+    search,
+    server,
+    topics,
+    users,
+)
 from novinka.cli.context import Options
 from novinka.errors import NovinkaError
 
@@ -19,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (demo, server, data, feeds, reading, recommending, search, topics, editing, evaluation):
+for group in (demo, server, data, feeds, reading, recommending, page, search, topics, users, editing, evaluation):
     app.add_typer(group.commands)
 
 

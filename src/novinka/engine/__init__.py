@@ -6,10 +6,12 @@ from typing import Self
 
 from novinka.engine import facts
 from novinka.engine.access import Access
+from novinka.engine.accounts import Accounts
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
 from novinka.engine.editing import Editing
 from novinka.engine.exploring import Exploring
+from novinka.engine.paging import Paging
 from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
 from novinka.engine.searching import Searching
@@ -18,7 +20,7 @@ from novinka.engine.writing import Writing
 from novinka.store import Database
 
 
-class Engine(Subscribing, Recommending, Exploring, Searching, Writing, Browsing, Editing, Access):
+class Engine(Paging, Accounts, Subscribing, Recommending, Exploring, Searching, Writing, Browsing, Editing, Access):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
     @classmethod
@@ -40,6 +42,7 @@ class Engine(Subscribing, Recommending, Exploring, Searching, Writing, Browsing,
         self._maintain_topics(now)
         self._maintain_search(now)
         self._maintain_audience(now)
+        self._maintain_navigation(now)
         self._replica.checkpoint(WHEN_IDLE)
 
     def follow(self) -> None:

@@ -1,0 +1,5 @@
+"""The front page, in a terminal."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,7 @@
+"""The people who sign in."""
+
+from novinka.engine.core import Core
+
+
+class Accounts(Core):
+    pass
