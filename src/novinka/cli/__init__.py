@@ -1,5 +1,6 @@
 """The command line. It translates arguments and prints answers; the engine is imported only once a command runs."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -56,6 +57,7 @@ def options(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow our start
+    gc.set_threshold(200_000)  # loading libraries makes many objects and no garbage
     try:
         app(prog_name="novinka")
     except NovinkaError as error:
@@ -63,3 +65,5 @@ def main() -> None:
 
         complain(f"error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # nor is there any point in looking for garbage on the way out
