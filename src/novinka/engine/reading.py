@@ -39,7 +39,7 @@ class Reading(Core):
             if len(missing := np.flatnonzero(docs < 0)):
                 raise NotFoundError(f"read: there is no article {ids[missing[0]]!r:.200} in this store")
             knowledge = view.reader.knowledge.after_reading(view.corpus, docs)
-            return view.judge(np.array([doc]), knowledge)[0].novelty()
+            return view.judge(np.array([doc]), knowledge, brief=False)[0].novelty()
 
     def read_next(
         self,

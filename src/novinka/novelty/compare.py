@@ -18,6 +18,7 @@ NAME, PLAIN = CAPITALISED, STOP  # kinds of word, as bits beside NUMBER and NEGA
 # The log odds that a sentence holds an unknown fact, from three shares. Fitted on TREC Temporal Summarization.
 BIAS, PER_UNCOVERED, PER_UNSEEN_PAIR, PER_UNSEEN_TERM = -3.4, 1.4, 1.9, 1.1
 RETOLD = 0.5  # the mean of the first two shares, up to which a sentence only retells
+VERBATIM, RETOLD_AMID_VERBATIM = 3, 0.25  # in a text with this many copied sentences, another was put in for a reason
 CLOSE = 0.7  # cover from which two sentences are versions of one
 ON_SUBJECT = 0.4  # a recurring sentence is no footer if the rest of its article has this much of it
 SHORT_BODY = 40  # words; under this, the headline is much of the news
@@ -29,11 +30,12 @@ class Comparison(NamedTuple):
     status: Array  # per sentence
     facts: Array  # per sentence: how many unknown facts to expect in it
     familiar: float  # the share of the doc's words in sentences that are known, as they stand or in another version
+    overlaps: bool  # whether anything but boilerplate in it has a known term
 
 
-def compare(corpus: Corpus, doc: int, known: Array, datelines: Array, reissue: bool) -> Comparison:
+def compare(corpus: Corpus, sentences: range, known: Array, datelines: Array, reissue: bool) -> Comparison:
     """`datelines` has the words to skip in each of the first sentences. In a `reissue`, any edit is news."""
-    texts, lexicon, sentences = corpus.texts, corpus.lexicon, corpus.texts.sentences(doc)
+    texts, lexicon = corpus.texts, corpus.lexicon
     return Comparison(*_compare(
         sentences.start, sentences.stop, known, datelines, reissue, texts.sentence_words.array, texts.words.array,
         texts.fingerprints.array, texts.flags.array, lexicon.term_of.array, lexicon.flags.array,
@@ -67,14 +69,14 @@ def _compare(
     first: int, stop: int, known: Array, datelines: Array, reissue: bool, sentence_words: Array, words: Array,
     prints: Array, sentence_flags: Array, term_of: Array, flags: Array, frequency: Array, population: int,
     local_of: Array,
-) -> tuple[Array, Array, float]:  # fmt: skip
+) -> tuple[Array, Array, float, bool]:  # fmt: skip
     # Number the doc's terms from 1, and put its word pairs and whole sentences in a table.
     base, length = sentence_words[first], sentence_words[stop] - sentence_words[first]
     capacity = 16
     while capacity < 3 * length:
         capacity *= 2
     keys, key_seen = np.zeros(capacity, np.uint64), np.zeros(capacity, np.bool_)
-    local, pair_slot = np.empty(length, np.int64), np.empty(length, np.int64)
+    local, pair_slot = np.empty(length, np.uint32), np.empty(length, np.uint32)
     weight, in_body = np.zeros(length + 1), np.zeros(length + 1, np.bool_)
     size = body_words = 0
     for s in range(first, stop):
@@ -104,13 +106,13 @@ def _compare(
     )
     links = 0
     for k in range(len(known) - 1, -1, -1):
-        s, before = known[k], 0
+        s, before = known[k], np.uint32(0)
         key_seen[_slot(keys, prints[s])] = True
         for i in range(sentence_words[s], sentence_words[s + 1]):
-            t = local_of[term_of[words[i]]]
+            t = np.uint32(local_of[np.uint32(term_of[np.uint32(words[np.uint64(i)])])])
             if t and before:
                 key_seen[_slot(keys, _pair(before, t))] = True
-            if t and (not head[t] or holder[head[t]] != k):
+            if weight[t] and (not head[t] or holder[head[t]] != k):
                 links += 1
                 holder[links], link[links], head[t] = k, head[t], links
             before = t
@@ -119,7 +121,11 @@ def _compare(
 
     status, facts = np.zeros(stop - first, np.uint8), np.zeros(stop - first)
     counted_in, cover, met = np.zeros(size + 1, np.int64), np.zeros(len(known)), np.empty(len(known) + 1, np.int64)
-    familiar = unfamiliar = 0
+    familiar = unfamiliar = verbatim = 0
+    overlaps = False
+    for s in range(first, stop):
+        verbatim += key_seen[_slot(keys, prints[s])]
+    retold = RETOLD_AMID_VERBATIM if verbatim >= VERBATIM else RETOLD
     for s in range(first, stop):
         start, end = sentence_words[s] - base, sentence_words[s + 1] - base
         if key_seen[_slot(keys, prints[s])]:
@@ -154,19 +160,20 @@ def _compare(
             if cover[k] > covered or (cover[k] == covered and k_gap < gap):
                 best, covered, gap = known[k], cover[k], k_gap
             cover[k] = 0
-        pair_share = unseen_pairs / (end - start - 1) if end - start > 1 else 1.0 - (head[local[start]] > 0)
+        pair_share = unseen_pairs / (end - start - 1) if end - start > 1 else 1.0
         total, covered = (total, covered / total) if total else (1.0, 1 - pair_share)
         if sentence_flags[s] & BOILERPLATE and body_words and on_subject < ON_SUBJECT * total:
             if not (reissue and covered >= 0.5):  # a template's lines recur too
                 continue
 
+        overlaps |= best >= 0
         odds = BIAS + PER_UNCOVERED * (1 - covered) + PER_UNSEEN_PAIR * pair_share
         facts[s - first] = math.log1p(math.exp(odds + PER_UNSEEN_TERM * unseen_common / total))
         if sentence_flags[s] & TITLE and stop - first > 1:  # outlets write their own headlines over one text
             facts[s - first] /= 4
             new = unseen_figure or (body_words < SHORT_BODY and unseen > total / 3)
         else:
-            new = unseen_figure or (1 - covered + pair_share) / 2 > RETOLD
+            new = unseen_figure or (1 - covered + pair_share) / 2 > retold
         status[s - first] = NEW if new or reissue else TOLD
         close = covered >= CLOSE and pair_share < 0.5
         if best >= 0 and (close or (not new and not sentence_flags[s] & TITLE)):
@@ -180,7 +187,7 @@ def _compare(
             unfamiliar += end - start
         else:
             familiar += end - start
-    return status, facts, familiar / max(familiar + unfamiliar, 1)
+    return status, facts, familiar / max(familiar + unfamiliar, 1), overlaps or familiar > 0
 
 
 @kernel

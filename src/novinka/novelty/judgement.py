@@ -5,8 +5,6 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from novinka.corpus import TITLE, Texts
 from novinka.model import Novelty, Verdict
 from novinka.novelty.compare import CHANGED, REWORDED, TOLD, Comparison
@@ -14,6 +12,7 @@ from novinka.novelty.furniture import dateline_length, is_furniture
 
 HALF_NOVEL = 2.0  # the expected number of unknown facts that scores 0.5
 OPENING = 4  # sentences, the title included, that may carry a dateline
+MOST_CHANGES = 8  # among the highlights
 FADE = 0.08  # news puts what matters first: each sentence further down is worth this much less
 
 
@@ -36,9 +35,9 @@ class Judgement:
     ) -> None:
         self.doc = doc
         self.revises = revises  # an article that was read, as it stood earlier
-        self._texts, self._sentences = texts, texts.sentences(doc)
+        self._texts, self._sentences = texts, texts.sentences(doc)[: len(comparison.status)]
         self._status: list[int] = comparison.status.tolist()
-        self._facts = comparison.facts
+        self._facts: list[float] = comparison.facts.tolist()
         self._same_story, self._may_fold = same_story, may_fold
         self._news: dict[int, str] = {}
 
@@ -61,8 +60,8 @@ class Judgement:
     @property
     def score(self) -> float:
         """From 0, for a copy, towards 1. It grows with the expected number of unknown facts."""
-        facts = sum(self._facts[i] for i in np.flatnonzero(self._facts).tolist() if self._text(i))
-        return float(facts / (facts + HALF_NOVEL))
+        facts = sum(facts for i, facts in enumerate(self._facts) if facts and self._text(i))
+        return facts / (facts + HALF_NOVEL)
 
     def novelty(self) -> Novelty:
         return Novelty(self.score, self.verdict, self.new_sentences())
@@ -73,8 +72,8 @@ class Judgement:
         return [self._text(i) for i in new if len(new) == 1 or self._status[i] == CHANGED or not self._is_title(i)]
 
     def highlights(self, count: int) -> list[str]:
-        """The new sentences most worth quoting, in the article's order."""
-        best = sorted(islice(self._quotable(), count))
+        """The new sentences most worth quoting, in the article's order. Changes may exceed the count."""
+        best = sorted(islice(self._quotable(), max(count, min(self._status.count(CHANGED), MOST_CHANGES))))
         return [self._text(i) for i in best] or self.new_sentences()[:count]
 
     def findings(self, count: int) -> list[Finding]:
@@ -88,7 +87,9 @@ class Judgement:
         """The new sentences that can stand alone: changes first, then the most telling."""
         status = self._status
         yield from self._changed()
-        for i in (self._facts / (-1 - FADE * np.arange(len(status)))).argsort(kind="stable").tolist():
+        for i in sorted(
+            range(len(status)), key=[facts / (-1 - FADE * i) for i, facts in enumerate(self._facts)].__getitem__
+        ):
             if TOLD < status[i] < CHANGED and not self._is_title(i) and _is_statement(self._text(i)):
                 yield i
 
@@ -100,7 +101,7 @@ class Judgement:
         return (i for i, status in enumerate(self._status) if status != TOLD and self._text(i))
 
     def _is_title(self, i: int) -> bool:
-        return i == 0 and bool(self._texts.flags.array[self._sentences.start] & TITLE)
+        return i == 0 and bool(self._texts.flags.array.item(self._sentences.start) & TITLE)
 
     def _text(self, i: int) -> str:
         """The news in the doc's sentence i: none in a byline, and what follows a dateline."""

@@ -14,12 +14,16 @@ from novinka.corpus import Corpus
 from novinka.novelty.knowledge import Knowledge
 from novinka.novelty.scratch import scratch
 
-REACH = 256  # postings read on each side of the doc
-KEY_TERMS = 16
+KEY_TERMS = 10
 LEAD_TERMS = 30  # a doc's first terms, from its headline and lead, count double
+TERMS_READ, TERMS_READ_EACH = 150, 50  # of one doc; of each of many
+
+# A background is the known docs that bear on a doc.
+REACH = 64  # postings read on each side of the doc
 SMALL_HISTORY = 2_000  # words; this little is compared whole
-LEAST_SHARE = 0.2  # of a doc's key terms, for a known doc to be compared with it
-ENOUGH_DOCS, ENOUGH_WORDS, MOST_DOCS = 4, 2_500, 32  # a background ends when both suffice
+LEAST_SHARE, CLOSE_SHARE = 0.25, 0.5  # of the doc's key terms
+LOOSE_WORDS = 300  # known docs that are not close only fill the background up to this
+CLOSE_DOCS, CLOSE_WORDS, MOST_DOCS = 3, 1_000, 32  # close ones are taken whole, until there are enough by both counts
 
 
 class Query(NamedTuple):
@@ -41,16 +45,19 @@ def key_terms(corpus: Corpus, docs: Array, weights: Array, count: int = KEY_TERM
     return Query(*_key_terms(docs, weights, count, _vectors(corpus), corpus.vectors.population, scratch(corpus)))
 
 
-def search(corpus: Corpus, query: Query, around: int, visible: Array, count: int) -> tuple[Array, Array]:
-    """The best visible docs for the query, best first, and their scores."""
+def search(corpus: Corpus, query: Query, around: int, reach: int, visible: Array, count: int) -> tuple[Array, Array]:
+    """The best visible docs for the query, best first, and their scores.
+
+    Reads `reach` postings, a power of two, on each side of the doc `around`.
+    """
     vectors = corpus.vectors
     usual_length = vectors.totals.array[1] / max(vectors.population, 1)
     lengths = vectors.lengths.array
-    docs, scores = _search(*query, around, _postings(corpus), lengths, usual_length, visible, scratch(corpus))
+    docs, scores = _search(*query, around, reach, _postings(corpus), lengths, usual_length, visible, scratch(corpus))
     if len(docs) > count:
-        best = scores >= np.partition(scores, -count)[-count]
+        best = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
         docs, scores = docs[best], scores[best]
-    order = np.lexsort((-docs, -scores))[:count]
+    order = (-scores).argsort(kind="stable")[:count]
     return docs[order], scores[order]
 
 
@@ -69,7 +76,13 @@ def _vectors(corpus: Corpus) -> tuple[Array, ...]:
 
 def _postings(corpus: Corpus) -> tuple[Array, ...]:
     postings = corpus.postings
-    return tuple(c.array for c in (postings.newest, postings.earlier, postings.bounds, postings.docs, postings.counts))
+    return (
+        postings.newest.array,
+        postings.earlier.array,
+        postings.bounds.array,
+        postings.docs.array,
+        postings.counts.array,
+    )
 
 
 @kernel
@@ -82,6 +95,16 @@ def _place(ascending: Array, start: int, stop: int, value: int) -> int:
         else:
             stop = middle
     return start
+
+
+@inline
+def _meet(item: int, slot_of: Array, found: Array, size: int) -> tuple[np.uint32, int]:
+    """The item's place in `found`, and the new size. Without a branch: whether it is met anew is a coin toss."""
+    found[np.uint64(size)] = item
+    slot = slot_of[np.uint32(item)]
+    first = slot == 0
+    slot = slot_of[np.uint32(item)] = slot + first * (size + 1)
+    return np.uint32(slot - 1), size + first
 
 
 @inline
@@ -100,24 +123,18 @@ def _key_terms(
     docs: Array, doc_weights: Array, count: int, vectors: tuple[Array, ...], population: int, slot_of: Array
 ) -> tuple[Array, Array]:
     bounds, terms, counts, frequency = vectors
-    size = 1
-    for doc in docs:
-        size += bounds[doc + 1] - bounds[doc]
-    found, totals, size = np.empty(size, np.int64), np.zeros(size), 0
+    most = TERMS_READ if len(docs) == 1 else TERMS_READ_EACH
+    found, totals, size = np.empty(most * len(docs) + 1, np.uint32), np.zeros(most * len(docs) + 1), 0
     for d in range(len(docs)):
         start = bounds[docs[d]]
-        for i in range(start, bounds[docs[d] + 1]):
-            if not slot_of[terms[i]]:
-                found[size] = terms[i]
-                size += 1
-                slot_of[terms[i]] = size
-            totals[slot_of[terms[i]] - 1] += doc_weights[d] * math.sqrt(counts[i]) * (1 + (i - start < LEAD_TERMS))
+        for i in range(start, min(bounds[docs[d] + 1], start + most)):
+            slot, size = _meet(terms[i], slot_of, found, size)
+            totals[slot] += doc_weights[d] * math.sqrt(counts[i]) * (1 + (i - start < LEAD_TERMS))
     best, weights = np.zeros(count, np.int64), np.zeros(count)
     for i in range(size):
         slot_of[found[i]] = 0
-    for i in range(size):
         holders = frequency[found[i]]
-        weight = totals[i] * math.log((population + 10) / (holders + 0.5))
+        weight = totals[i] * math.log(np.float32((population + 10) / (holders + 0.5)))
         _keep_best(best, weights, found[i], weight if holders > 1 else weight / 8)  # unique terms seldom find anything
     size, total = min(size, count), 0.0
     for i in range(size):
@@ -129,39 +146,35 @@ def _key_terms(
 
 @kernel
 def _window(term: int, around: int, postings: tuple[Array, ...], places: Array) -> int:
-    """Fill `places` with up to REACH of the term's postings on each side of a doc. Returns how many."""
+    """Fill `places` with the term's postings nearest a doc, at most half on each side. Returns how many."""
     newest, earlier, bounds, docs, _ = postings
     # Runs come newest first, so the later postings go round a ring, where nearer ones replace those further off.
-    run, later, before = newest[term], 0, 0
-    while run >= 0 and before < REACH:
+    run, reach, later, before = newest[term], len(places) // 2, 0, 0
+    while run >= 0 and before < reach:
         start, stop = bounds[run], bounds[run + 1]
-        middle = stop if before else _place(docs, start, stop, around)
-        for i in range(min(stop, middle + REACH) - 1, middle - 1, -1):
-            places[later % REACH] = i
+        middle = stop if before else start if docs[start] >= around else _place(docs, start, stop, around)
+        for i in range(min(stop, middle + reach) - 1, middle - 1, -1):
+            places[later & (reach - 1)] = i
             later += 1
-        for i in range(middle - 1, max(start, middle - REACH + before) - 1, -1):
-            places[min(later, REACH) + before] = i
+        for i in range(middle - 1, max(start, middle - reach + before) - 1, -1):
+            places[min(later, reach) + before] = i
             before += 1
         run = earlier[run]
-    return min(later, REACH) + before
+    return min(later, reach) + before
 
 
 @kernel
 def _search(
-    terms: Array, weights: Array, around: int, postings: tuple[Array, ...], lengths: Array, usual_length: float,
+    terms: Array, weights: Array, around: int, reach: int, postings: tuple[Array, ...], lengths: Array, usual_length: float,
     visible: Array, slot_of: Array,
 ) -> tuple[Array, Array]:  # fmt: skip
     docs, counts = postings[3], postings[4]
-    places, size = np.empty(2 * REACH, np.int64), 0
-    found, scores = np.empty(len(terms) * 2 * REACH + 1, np.int64), np.zeros(len(terms) * 2 * REACH + 1)
+    places, size = np.empty(2 * reach, np.uint64), 0
+    found, scores = np.empty(len(terms) * 2 * reach + 1, np.int64), np.zeros(len(terms) * 2 * reach + 1)
     for t in range(len(terms)):
         for i in range(_window(terms[t], around, postings, places)):
-            doc, count = docs[places[i]], counts[places[i]]
-            found[size] = doc  # without a branch, since whether a doc is met for the first time is a coin toss
-            slot = slot_of[doc]
-            size += slot == 0
-            slot = slot_of[doc] = slot if slot else size
-            scores[slot - 1] += weights[t] * count / (count + 0.7)
+            slot, size = _meet(docs[places[i]], slot_of, found, size)
+            scores[slot] += weights[t] * counts[places[i]] / (counts[places[i]] + 0.7)
     kept = 0
     for i in range(size):
         doc = found[i]
@@ -188,7 +201,7 @@ def _backgrounds(
     small = history_words <= SMALL_HISTORY and len(known) <= MOST_DOCS
 
     closest, closeness = np.empty((len(docs), MOST_DOCS), np.int64), np.empty((len(docs), MOST_DOCS))
-    places, met = np.empty(2 * REACH, np.int64), np.empty(KEY_TERMS * 2 * REACH + MOST_DOCS, np.int64)
+    places, met = np.empty(2 * REACH, np.uint64), np.empty(KEY_TERMS * 2 * REACH + MOST_DOCS, np.int64)
     sentences, bounds = [np.int64(0) for _ in range(0)], np.zeros(len(docs) + 1, np.int64)
     for d in range(len(docs)):
         terms, weights = queries[d]
@@ -196,8 +209,8 @@ def _backgrounds(
         for k in range(size):
             met[k] = k
         for t in range(len(terms)):
-            for i in range(_window(terms[t], docs[d], postings, places)):
-                k = slot_of[postings[3][places[i]]] - 1
+            for i in range(_window(terms[t], docs[d], postings, places) if len(known) else 0):
+                k = slot_of[np.uint32(postings[3][places[i]])] - 1
                 if k >= 0:
                     met[size] = k
                     size += shares[k] == 0 and not small
@@ -209,7 +222,10 @@ def _backgrounds(
             _keep_best(row, row_shares, known[k], shares[k] + 1e-15 * k)  # among equals, the later doc
             shares[k] = 0
         for i in range(MOST_DOCS):
-            if row[i] < 0 or (i >= ENOUGH_DOCS and words >= ENOUGH_WORDS):
+            loose = not small and row_shares[i] < CLOSE_SHARE
+            if row[i] < 0 or (
+                words >= LOOSE_WORDS if loose else not small and i >= CLOSE_DOCS and words >= CLOSE_WORDS
+            ):
                 row[i], row_shares[i] = -1, 0
                 continue
             start, stop = doc_sentences[row[i]], doc_sentences[row[i] + 1]
@@ -218,6 +234,8 @@ def _backgrounds(
                 _place(quoted, np.int64(0), len(quoted), stop),
             )
             for j in range(last - first or stop - start):
+                if loose and words >= LOOSE_WORDS:
+                    break
                 sentence = quoted[first + j] if first < last else start + j
                 sentences.append(sentence)
                 words += sentence_words[sentence + 1] - sentence_words[sentence]

@@ -9,10 +9,10 @@ from novinka.corpus import Corpus, Texts
 from novinka.model import Quote
 from novinka.novelty import Finding, Knowledge
 from novinka.ranking.cover import choose
-from novinka.ranking.related import Related, related
+from novinka.ranking.related import FULL, Related, related
 from novinka.ranking.view import View
 
-ARTICLES, SENTENCES_EACH = 120, 4
+ARTICLES, SENTENCES_EACH = 40, 4
 PRICE = 1.5  # of a word, against the sentences' average worth per word
 FRESH, FRESH_IF_TRUSTED = 0.2, 0.45  # with a smaller share of unknown terms, a sentence only rewords the others
 
@@ -62,7 +62,7 @@ def catch_up(view: View, doc: int, words: int) -> list[Quote]:
 
 def _on_story(view: View, doc: int, near: Related) -> Array:
     """A quote comes with no headline to warn of another subject, so full articles must be on the doc's very story."""
-    if near.trust < 0.5:
+    if near.trust < FULL:
         return near.docs
     docs = near.docs[near.relevance >= 0.5]
     judged = view.judge(docs, Knowledge(np.array([doc])))

@@ -17,7 +17,7 @@ from novinka.novelty.scratch import scratch
 from novinka.text import NUMBER, STOP
 
 LEAD_WORDS = 150  # a passage is judged by the sentences that start within this many
-KNOWN_WORDS = 600  # and a known doc is read this far
+KNOWN_WORDS = 300  # and a known doc is read this far
 FIGURE = 1.5  # a number's worth, against another term's
 
 
@@ -90,7 +90,7 @@ def _choose(
     for p in range(passages, len(starts)):
         start = sentence_words[starts[p]]
         for word in words[start : min(sentence_words[stops[p]], start + KNOWN_WORDS)]:
-            worth[local_of[term_of[word]]] = 0
+            worth[np.uint32(local_of[np.uint32(term_of[np.uint32(word)])])] = 0
     for t in range(1, terms + 1):
         local_of[term_of[term_word[t]]] = 0
 

@@ -4,7 +4,7 @@ from novinka.model import Pick
 from novinka.novelty import Judgement
 from novinka.ranking.view import View
 
-QUOTED = 3  # new sentences per pick
+QUOTED = 2  # new sentences per pick
 
 
 def to_pick(view: View, judgement: Judgement, score: float, reason: str = "", *, earlier: bool = False) -> Pick:

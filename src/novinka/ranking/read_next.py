@@ -13,8 +13,7 @@ from novinka.ranking.picks import to_pick
 from novinka.ranking.related import related
 from novinka.ranking.view import View
 
-CANDIDATES = 80
-PRICE = 1.22  # of a word, against the candidates' average worth per word
+PRICE = 1.2  # of a word, against the candidates' average worth per word
 FRESH = 0.25  # with a smaller share of unknown terms, a candidate may be a copy of an earlier pick
 
 # Bonuses, in units of an average candidate's worth.
@@ -36,7 +35,7 @@ def read_next(view: View, doc: int, limit: int) -> list[Pick]:
 def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
     """Candidates in order, less the repeats. They are ordered and judged in batches, of which one usually suffices."""
     corpus, knowledge = view.corpus, view.reader.knowledge
-    docs, relevance, trust, known, _ = related(view, doc, max(CANDIDATES, 2 * limit))
+    docs, relevance, trust, known, _ = related(view, doc, 3 * limit)
     shortfall = np.maximum(1 - corpus.vectors.lengths.array[docs] / STUB_LENGTH, 0)
     bonus = trust * (PER_RELEVANCE * np.minimum(relevance, 1) + STUB * shortfall) + CORRECTION * _revised(view, docs)
     starts, stops = corpus.texts.doc_sentences.array[docs], corpus.texts.doc_sentences.array[docs + 1]
@@ -49,7 +48,9 @@ def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
             batch = slice(done, done + max(limit - len(offered), 1))
             for found, share in zip(view.judge(docs[order[batch]]), fresh[batch].tolist(), strict=True):
                 done += 1
-                if found.verdict == "repeat" or (share < FRESH and _repeats_offer(view, found, offered)):
+                if found.verdict == "repeat" or (
+                    share < FRESH * (1 - 0.6 * trust) and _repeats_offer(view, found, offered)
+                ):
                     continue
                 if found.only_rewords and not found.revises:  # not sure enough to fold, but not worth a good place
                     reworded.append(found)

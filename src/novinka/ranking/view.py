@@ -21,9 +21,9 @@ class View:
         knowledge = self.reader.knowledge.after_reading(self.corpus, np.array([doc]))
         return replace(self, reader=replace(self.reader, knowledge=knowledge))
 
-    def judge(self, docs: Array, knowledge: Knowledge | None = None) -> list[Judgement]:
+    def judge(self, docs: Array, knowledge: Knowledge | None = None, *, brief: bool = True) -> list[Judgement]:
         """What each doc adds to this knowledge, by default the reader's."""
-        return judge(self.corpus, self.story_of, docs, knowledge or self.reader.knowledge)
+        return judge(self.corpus, self.story_of, docs, knowledge or self.reader.knowledge, brief=brief)
 
     def welcome(self, docs: Array) -> Array:
         """Which docs the reader has neither read as they now stand, nor dismissed, nor muted."""
