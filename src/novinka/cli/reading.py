@@ -79,7 +79,7 @@ def catch_up(
         return output.print_json(quotes)
     for quote in quotes:
         output.show(output.plain(f"“{quote.text}”"))
-        origin = (quote.source, quote.published and output.when(quote.published), quote.article)
+        origin = (quote.source, output.when(quote.published) if quote.published else "", quote.article)
         output.show_line(" · ".join(filter(None, origin)), 4, "dim")
         output.show()
     if not quotes:

@@ -58,7 +58,8 @@ class DayModels:
                     del self._in_memory[next(iter(self._in_memory))]
                 return
             try:
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+                self._folder.mkdir(exist_ok=True)
                 with (self._folder / key).open("wb") as file:
                     np.savez(file, **done.result()._asdict())
                 if len(paths := list(self._folder.iterdir())) > KEPT:

@@ -15,13 +15,12 @@ from novinka.engine.day_models import DayModels
 from novinka.engine.replica import Replica
 from novinka.errors import FieldError
 from novinka.model import fields
-from novinka.model.topics import Dynamics, Topic
+from novinka.model.topics import LEAST_THRESHOLD, MOST_TOPICS, THRESHOLD, Dynamics, Topic
 from novinka.topics import Topics, calendar, current
 from novinka.topics.bags import bags_of
-from novinka.topics.days import MOST_TOPICS, DayModel
+from novinka.topics.days import DayModel
 from novinka.topics.dynamics import dynamics
 from novinka.topics.labels import Labeller
-from novinka.topics.storylines import LEAST_THRESHOLD, THRESHOLD
 
 DAYS_IN_HAND = 32  # how many days' words are in memory at once
 

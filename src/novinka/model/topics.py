@@ -4,6 +4,9 @@ import datetime
 
 import msgspec
 
+THRESHOLD, LEAST_THRESHOLD = 0.5, 0.05  # of the cosine that links two days' topics
+MOST_TOPICS = 200  # a day
+
 
 class Headline(msgspec.Struct, frozen=True):
     """Enough of an article to lead to it."""

@@ -83,12 +83,14 @@ def published_novelty(
         return np.zeros(len(docs))
     else:
         mixtures = model.mixtures(corpus, docs)
-        usable = mixtures.any(axis=1)
+        usable &= mixtures.any(axis=1)
         if method == "topic-rank":
             ranks = topic_rank(mixtures, model.top_terms, model.top_weights, term_counts(corpus, read))
             scores = ranks * model.top_terms.shape[1] / most_idf
         else:
-            scores = (unseen_pairs if method == "topic-pairs" else jensen_shannon)(mixtures, model.mixtures(corpus, read))
+            scores = (unseen_pairs if method == "topic-pairs" else jensen_shannon)(
+                mixtures, model.mixtures(corpus, read)
+            )
     return np.where(usable, np.clip(scores, 0, 1).round(6), 0)  # rounded, so that equals tie
 
 

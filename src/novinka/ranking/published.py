@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from novinka.model import Pick
-from novinka.novelty.published import TOPIC_METHODS, published_novelty
-from novinka.ranking.collectors import TOPIC_COLLECTORS, collect
+from novinka.novelty.published import published_novelty
+from novinka.ranking.collectors import collect
 from novinka.ranking.picks import to_pick
 from novinka.ranking.view import View
 from novinka.topics import TopicModel

@@ -9,7 +9,6 @@ from novinka.topics import lda
 from novinka.topics.bags import Bags
 from novinka.topics.ranks import top_terms
 
-MOST_TOPICS = 200
 KEPT_TERMS = 200  # of each topic; the rest weigh next to nothing in a cosine
 
 

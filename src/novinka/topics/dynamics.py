@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import isnan
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from novinka.model.topics import Day, DayTopic, Dynamics, Link, Storyline
 from novinka.topics import calendar
@@ -30,9 +30,8 @@ def dynamics(
 
     def topic(number: int) -> DayTopic:
         named = labeller.topic(number, terms[number], members[number], LISTED)
-        return DayTopic(
-            *astuple(named), dates[graph.day[number]], _value(graph.novelty[number]), storyline_of.get(number)
-        )
+        on, novelty = dates[graph.day[number]], _value(graph.novelty[number])
+        return DayTopic(**asdict(named), date=on, novelty=novelty, storyline=storyline_of.get(number))
 
     def storyline(number: int, course: Course) -> Storyline:
         own = course.topics.tolist()

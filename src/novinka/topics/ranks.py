@@ -19,6 +19,20 @@ def present(mixtures: Array) -> Array:
     return np.where(mixtures >= np.minimum(mixtures.max(axis=1, keepdims=True), PRESENT), mixtures, 0)
 
 
+def pairs_of(mixture: Array) -> Array:
+    """The unordered pairs of one doc's topics, as two rows. A single topic pairs with itself."""
+    topics = np.flatnonzero(present(mixture[None]))
+    return topics[np.array(np.triu_indices(len(topics), int(len(topics) > 1)))]
+
+
+def pair_weights(mixtures: Array, pairs: Array) -> Array:
+    """(docs, pairs): the product of the two topics' shares, or 0 if the pair is not one of the doc's."""
+    own = present(mixtures)
+    is_single = np.count_nonzero(own, axis=1, keepdims=True) == 1
+    weights: Array = own[:, pairs[0]] * own[:, pairs[1]] * (is_single == (pairs[0] == pairs[1]))
+    return weights
+
+
 def history_idf(terms: Array, known: Array, read: int) -> Array:
     """Each term's idf among `read` texts. `known` lists each text's distinct terms, one text after another."""
     known = np.sort(known, axis=None)

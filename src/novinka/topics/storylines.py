@@ -9,7 +9,6 @@ from novinka.arrays import Array
 from novinka.topics.days import DayModel
 from novinka.topics.ranks import TOP_TERMS, topic_novelty
 
-THRESHOLD, LEAST_THRESHOLD = 0.5, 0.05
 LONG_ENOUGH = 3  # days with a novelty, for a storyline's peak to have a place
 
 
@@ -39,7 +38,7 @@ class Findings(NamedTuple):
     novelty_size_correlation: float | None
 
 
-def join(days: Sequence[DayModel | None], threshold: float = THRESHOLD, top: int = TOP_TERMS) -> Graph:
+def join(days: Sequence[DayModel | None], threshold: float, top: int = TOP_TERMS) -> Graph:
     """`days` are consecutive, None for an empty one, and number their terms alike."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
