@@ -180,7 +180,7 @@ def _hover(named: Storyline | DayTopic, day: Day | DayTopic) -> str:
 def _days_axis(found: Dynamics) -> dict[str, Any]:
     day, epoch = 86_400_000, date(1970, 1, 1)
     span = [((found.start - epoch).days - 0.7) * day, ((found.end - epoch).days + 0.7) * day]
-    return {"type": "date", "range": span, "dtick": ceil(len(found.days) / 16) * day, "tickformat": "%-d %b"}
+    return {"type": "date", "range": span, "dtick": ceil(len(found.days) / 12) * day, "tickformat": "%-d %b"}
 
 
 def _colour_bar(title: str) -> dict[str, Any]:
