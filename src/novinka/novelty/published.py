@@ -85,8 +85,8 @@ def published_novelty(
         mixtures = model.mixtures(corpus, docs)
         usable &= mixtures.any(axis=1)
         if method == "topic-rank":
-            ranks = topic_rank(mixtures, model.top_terms, model.top_weights, term_counts(corpus, read))
-            scores = ranks * model.top_terms.shape[1] / most_idf
+            terms, weights = model.top
+            scores = topic_rank(mixtures, terms, weights, term_counts(corpus, read)) * terms.shape[1] / most_idf
         else:
             scores = (unseen_pairs if method == "topic-pairs" else jensen_shannon)(
                 mixtures, model.mixtures(corpus, read)

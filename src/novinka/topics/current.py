@@ -1,6 +1,7 @@
 """The model of recent articles: when it is due, how it is logged, and what it says of any doc."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +24,16 @@ class TopicModel:
     def __init__(self, weights: Array, vocabulary: Array) -> None:
         """`weights` is (terms, topics), and `vocabulary` has the corpus's number of each of those terms."""
         self.weights, self.vocabulary = weights, vocabulary
-        rows, self.top_weights = top_terms(weights, TOP_TERMS)
-        self.top_terms = vocabulary[rows]
         self._row_of = np.full(vocabulary.max() + 2, -1, np.int32)  # the last place takes terms that are gone
         self._row_of[vocabulary] = np.where(vocabulary >= 0, np.arange(len(vocabulary)), -1)
         self._kept_docs = np.full(KEPT_MIXTURES, -1, np.int64)
         self._kept = np.zeros((KEPT_MIXTURES, weights.shape[1]), np.float32)
+
+    @cached_property
+    def top(self) -> tuple[Array, Array]:
+        """Each topic's top terms, as the corpus numbers them, and their weights."""
+        rows, weights = top_terms(self.weights, TOP_TERMS)
+        return self.vocabulary[rows], weights
 
     def mixtures(self, corpus: Corpus, docs: Array) -> Array:
         """(docs, topics). A row sums to 1, or is all 0 for a doc with none of the model's terms."""

@@ -38,7 +38,7 @@ class Labeller:
         strength = mixtures.max(axis=1)
         groups = by_topic(docs, np.where(strength > 0, mixtures.argmax(axis=1), -1), strength)
         largest = sorted(groups, key=lambda number: -len(groups[number]))[:limit]
-        return [self.topic(number, model.top_terms[number], groups[number], listed) for number in largest]
+        return [self.topic(number, model.top[0][number], groups[number], listed) for number in largest]
 
     def _as_written(self, terms: Array, docs: Array) -> list[str]:
         """The commonest spelling of each term that these docs have."""
