@@ -11,6 +11,8 @@ from novinka.arrays import Array, Column, Columns, kernel
 from novinka.corpus.vectors import Vectors
 
 SEGMENT = 8192
+COMMON = 16  # a term that is in one of this many docs of a segment also gets a row
+SHORTEST_ROW = 64
 
 
 class Postings(Columns):
@@ -22,7 +24,8 @@ class Postings(Columns):
             ...  # docs[i], counts[i]
         run = earlier[run]
 
-    Revised docs stay listed; the gate hides them.
+    Revised docs stay listed; the gate hides them. A common term's run is also a *row*: its count in every doc of the
+    segment, from rows[row_at[run]] on. Search adds up rows many docs at a time, and looks single docs up in them.
     """
 
     def __init__(self) -> None:
@@ -32,26 +35,35 @@ class Postings(Columns):
         self.bounds = Column(np.int64, [0])
         self.docs = Column(np.int32)
         self.counts = Column(np.uint16)
-        self.segment_docs = Column(np.int64, [0])  # each segment's first doc and first run, and the totals
+        self.row_at = Column(np.int64)  # per run; -1 if it has no row
+        self.rows = Column(np.uint8)
+        self.segment_docs = Column(np.int64, [0])  # each segment's first doc, run and row, and the totals
         self.segment_runs = Column(np.int64, [0])
+        self.segment_rows = Column(np.int64, [0])
 
     def __len__(self) -> int:
         return int(self.segment_docs.array[-1])
 
     def catch_up(self, vectors: Vectors) -> None:
         """Cover every doc."""
-        total = len(vectors.lengths)
-        if total == len(self):
+        self._cover(vectors, len(vectors.lengths))
+
+    def seal(self, vectors: Vectors) -> None:
+        """Cover the full segments, which a checkpoint keeps."""
+        self._cover(vectors, len(vectors.lengths) // SEGMENT * SEGMENT)
+
+    def settle(self) -> None:
+        while len(self) % SEGMENT:
+            self._drop_segment()
+
+    def _cover(self, vectors: Vectors, total: int) -> None:
+        if total <= len(self):
             return
         self.newest.pad(len(vectors.frequency))
         while len(self.segment_docs) > 1 and _segment_end(int(self.segment_docs.array[-2]), total) != len(self):
             self._drop_segment()
         while len(self) < total:
             self._add_segment(vectors, _segment_end(len(self), total))
-
-    def settle(self) -> None:
-        while len(self) % SEGMENT:
-            self._drop_segment()
 
     def _add_segment(self, vectors: Vectors, stop: int) -> None:
         spans = vectors.bounds.array[len(self) : stop + 1]
@@ -62,16 +74,30 @@ class Postings(Columns):
             self.earlier.reserve(most), self.term.reserve(most), self.bounds.reserve(most),
             self.docs.reserve(size), self.counts.reserve(size),
         )  # fmt: skip
+        self._keep_runs(runs)
+        self._add_rows(stop - len(self))
         self.segment_docs.append(stop)
         self.segment_runs.append(runs)
-        self._keep_runs(runs)
+        self.segment_rows.append(len(self.rows))
+
+    def _add_rows(self, width: int) -> None:
+        bounds = self.bounds.array[len(self.row_at) :]
+        row_at = self.row_at.grow(len(bounds) - 1)
+        row_at[:] = -1
+        if width >= SHORTEST_ROW:
+            common = np.flatnonzero(COMMON * np.diff(bounds) >= width)
+            row_at[common] = len(self.rows) + width * np.arange(len(common))
+            self.rows.grow(width * len(common))[:] = 0
+            _spread(common, bounds, self.docs.array, self.counts.array, len(self), row_at, self.rows.array)
 
     def _drop_segment(self) -> None:
-        for column in (self.segment_docs, self.segment_runs):
+        for column in (self.segment_docs, self.segment_runs, self.segment_rows):
             column.set_length(len(column) - 1)
         runs = int(self.segment_runs.array[-1])
         self.newest.array[self.term.array[runs:]] = self.earlier.array[runs:]
         self._keep_runs(runs)
+        self.row_at.set_length(runs)
+        self.rows.set_length(self.segment_rows.array[-1])
 
     def _keep_runs(self, runs: int) -> None:
         self.earlier.set_length(runs)
@@ -107,3 +133,14 @@ def _invert(
             at = place[terms[i]]
             docs[at], doc_counts[at], place[terms[i]] = first_doc + doc, counts[i], at + 1
     return runs
+
+
+@kernel
+def _spread(runs: Array, bounds: Array, docs: Array, counts: Array, first_doc: int, row_at: Array, rows: Array) -> None:
+    """Fill the rows of these runs. One with a count too large for a byte goes without."""
+    for run in runs:
+        start, most = row_at[run] - first_doc, 0
+        for i in range(bounds[run], bounds[run + 1]):
+            rows[start + docs[i]], most = counts[i], max(most, counts[i])
+        if most > 255:
+            row_at[run] = -1

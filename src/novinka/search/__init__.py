@@ -1,14 +1,9 @@
-"""Queries, and the retrieval models."""
+"""Queries, and the retrieval models. See docs/search.md.
 
-from collections.abc import Mapping
+syntax.py reads a query into a tree; query.py binds its words to a collection.py; one of models/ gives scores.py;
+hits.py and snippets.py turn the best docs into results.
+"""
 
-from novinka.arrays import Array, Columns
-from novinka.corpus import Corpus
+from novinka.search.index import SearchIndex
 
-
-class SearchIndex(Columns):
-    def add_docs(self, corpus: Corpus, first: int) -> None:
-        pass
-
-    def install(self, name: str, arrays: Mapping[str, Array], corpus: Corpus) -> None:
-        pass
+__all__ = ["SearchIndex"]

@@ -1,0 +1,152 @@
+"""A query against one collection: the words to rank by, and the docs that its structure lets through."""
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+from operator import and_, or_
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.errors import FieldError
+from novinka.search.collection import Collection
+from novinka.search.phrases import MAX_PHRASE, occurrences
+from novinka.search.syntax import And, Label, Node, Not, Or, Period, Phrase, Words
+from novinka.search.words import Word
+from novinka.text import without_accents
+
+Leaf = Phrase | Label | Period
+NOTHING = Or(())
+
+
+class Query:
+    """`words` are those to rank by. `condition` is what a result must meet besides being found by them, if anything."""
+
+    def __init__(self, tree: Node, collection: Collection) -> None:
+        self.collection, self._given = collection, tree
+        self._tree: Node | None = None
+        self._counts: dict[Phrase, Array] = {}
+        self.condition: Node | None = None
+        self.is_free = True  # whether the model decides which docs are found, as against the condition alone
+        if type(tree) is Words and not tree.in_title:  # the usual case, kept short
+            said = collection.dictionary.words(tree.text)
+            if any(word.is_content for word in said):
+                self.words = [word for word in said if word.is_ranked and word.frequency]
+                return
+        self.words = [word for phrase in self.phrases for word in self._ranked(phrase)]
+        parts = self.tree.operands if isinstance(self.tree, And) else (self.tree,)
+        seeking = [part for part in parts if any(sought(part))]
+        self.is_free = len(seeking) == 1 and _is_free_text(seeking[0])
+        self.condition = And(tuple(part for part in parts if not (self.is_free and part is seeking[0])))
+
+    @property
+    def tree(self) -> Node:
+        """With each stretch of free text as a loose OR of its words."""
+        if self._tree is None:
+            self._tree = self._spelled_out(self._given, alone=True) or NOTHING
+        return self._tree
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        """The words and phrases that are asked for, as against ruled out."""
+        return list(sought(self.tree))
+
+    @property
+    def free_text(self) -> list[Word]:
+        """The words that stand outside any operator, stop words too."""
+        first = self._given.operands[0] if isinstance(self._given, And) else self._given
+        return self.collection.dictionary.words(first.text) if isinstance(first, Words) else []
+
+    def words_of(self, phrase: Phrase) -> list[Word]:
+        words = self.collection.dictionary.words(phrase.text)
+        if len(words) > MAX_PHRASE:
+            raise FieldError("query", f"a phrase of {len(words)} words is over the limit of {MAX_PHRASE}")
+        return words
+
+    def counts(self, phrase: Phrase) -> Array:
+        if phrase in self._counts:
+            return self._counts[phrase]
+        words = self.words_of(phrase)
+        counts = occurrences(self.collection, words, phrase.in_title)
+        if len(words) > 1:  # worth keeping, and few: free text may have thousands of single words
+            self._counts[phrase] = counts
+        return counts
+
+    def matching(self, node: Node, all_words: bool = False) -> Array:
+        """Which docs meet a part of the tree. With `all_words`, free text needs every word and not just one."""
+        catalog = self.collection.corpus.catalog
+        match node:
+            case Phrase():
+                return self.counts(node) > 0
+            case Label(field, text):
+                source = field == "source"
+                names, column = (catalog.sources, catalog.source) if source else (catalog.categories, catalog.category)
+                return _named(names.since(0), text).take(column.array)
+            case Period(field, _, seconds):
+                return (catalog.published.array >= seconds) ^ np.bool_(field == "before")
+            case Not(operand):
+                return ~self.matching(operand, all_words)
+        assert isinstance(node, And | Or)
+        every = isinstance(node, And) or (node.loose and all_words)
+        masks = (self.matching(operand, all_words) for operand in dict.fromkeys(node.operands))
+        return reduce(and_ if every else or_, masks, np.full(self.collection.size, every))
+
+    def _ranked(self, phrase: Phrase) -> list[Word]:
+        words = self.words_of(phrase)
+        if len(words) > 1 and not any(word.is_content for word in words):  # "The Who" is not about the WHO
+            return []
+        return [word for word in words if word.is_ranked and word.frequency]
+
+    def _spelled_out(self, node: Node, alone: bool) -> Node | None:
+        """None for what says nothing. Free text drops its stop words, unless they are all that is asked for."""
+        match node:
+            case Words(text, in_title):
+                words = self.collection.dictionary.words(text)
+                if any(word.is_content for word in words):
+                    return Or(tuple(Phrase(word.text, in_title) for word in words if word.is_ranked), loose=True)
+                if words and alone:
+                    return Phrase(" ".join(word.text for word in words[:MAX_PHRASE]), in_title)
+                return None
+            case Phrase():
+                return node if self.words_of(node) else None
+            case Not(operand, strict):
+                inner = self._spelled_out(operand, alone=True)
+                return inner and Not(inner, strict)
+            case And(operands) | Or(operands):
+                # Stop words beside a phrase or a bracket, as in `what is "dark matter"`, are only padding.
+                padded = isinstance(node, And) and any(any(sought(operand)) for operand in operands[1:])
+                spelled = (self._spelled_out(operand, not padded or i > 0) for i, operand in enumerate(operands))
+                kept = tuple(filter(None, spelled))
+                return type(node)(kept) if len(kept) > 1 else next(iter(kept), None)
+        return node
+
+
+def leaves(node: Node, negated: bool = False) -> Iterator[tuple[Leaf, bool]]:
+    """Each with whether it stands under an odd number of NOTs."""
+    match node:
+        case Not(operand):
+            yield from leaves(operand, not negated)
+        case And(operands) | Or(operands):
+            for operand in operands:
+                yield from leaves(operand, negated)
+        case Words(text, in_title):
+            yield Phrase(text, in_title), negated
+        case _:
+            yield node, negated
+
+
+def sought(node: Node) -> Iterator[Phrase]:
+    return (leaf for leaf, negated in leaves(node) if isinstance(leaf, Phrase) and not negated)
+
+
+def _is_free_text(node: Node) -> bool:
+    return isinstance(node, Or) and node.loose and not next(sought(node)).in_title
+
+
+def _named(names: list[str], text: str) -> Array:
+    """Which names are this one; or, if none is, which have it as whole words, as "news.example.org" has "example"."""
+    wanted, plain = without_accents(text.lower()).strip(), [without_accents(name.lower()) for name in names]
+    if wanted in plain:
+        return np.array([name == wanted for name in plain])
+    within = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
+    return np.array([bool(within.search(name)) for name in plain])

@@ -1,0 +1,105 @@
+"""The one kernel of the models that differ only in their weights.
+
+A doc's score is the sum, over the query's terms, of weight * count / (saturation * count + the doc's divisor).
+With saturation 1 that is BM25, or mere presence if the divisor is tiny; with 0 it is a dot product over a norm.
+"""
+
+import numpy as np
+
+from novinka.arrays import Array, inline, kernel
+from novinka.corpus.postings import SEGMENT
+
+LAST_BIT = 62  # as in words.py
+STRETCH = 1024  # docs that are compared with the worst of the best at once
+PUT_OFF = 0.5  # the share of the score to beat that the terms put off may add; more would leave too many docs to finish
+
+
+@inline
+def _gain(weight: np.float32, count: int, saturation: np.float32, divisor: np.float32) -> np.float32:
+    return weight * np.float32(count) / (saturation * np.float32(count) + divisor)
+
+
+@kernel
+def add_up(
+    entries: Array, saturates: bool, divisors: Array, allowed: Array, wanted: int, language: Array,
+    newest: Array, earlier: Array, bounds: Array, docs: Array, counts: Array, row_at: Array, rows: Array,
+    segment_docs: Array, segment_runs: Array,
+) -> tuple[Array, Array]:  # fmt: skip
+    """The `wanted` best allowed docs that score above 0, with their scores; or, if none are wanted, every doc's score.
+
+    One segment is summed at a time, in the CPU's nearest cache. The last entries, if they are common and too light to
+    matter for most docs, are only looked up for the docs that are close. Either way a doc's terms are added in the
+    entries' order, so equal docs get equal scores, and the earlier one leads.
+    """
+    saturation = np.float32(saturates)
+    best, scores = np.empty(wanted, np.int64), np.empty(wanted or len(divisors), np.float32)
+    scratch, close = np.empty(SEGMENT, np.float32), np.empty(STRETCH, np.uint8)
+    runs, eights = np.empty(len(entries), np.int64), close.view(np.uint64)
+    for e in range(len(entries)):
+        runs[e] = newest[entries[e].term]
+    found, to_beat = 0, np.float32(1e-30)
+    for segment in range(len(segment_docs) - 2, -1, -1):
+        first, stop, first_run = segment_docs[segment], segment_docs[segment + 1], segment_runs[segment]
+        sums, below = scratch[: stop - first] if wanted else scores[first:stop], divisors[first:stop]
+        for i in range(len(sums)):
+            sums[i] = 0
+
+        summed, put_off = len(entries), np.float32(0)
+        while wanted and saturates and summed:
+            entry, run = entries[summed - 1], runs[summed - 1]
+            if run >= first_run:
+                if row_at[run] < 0 or entry.languages != -1 or put_off + entry.weight > PUT_OFF * to_beat:
+                    break
+                put_off += entry.weight
+            summed -= 1
+
+        for e in range(summed):
+            run, weight, languages = runs[e], entries[e].weight, entries[e].languages
+            if run < first_run:
+                continue
+            if languages == -1 and row_at[run] >= 0:
+                row = rows[row_at[run] :]
+                for i in range(len(sums)):
+                    sums[i] += _gain(weight, row[i], saturation, below[i])
+                continue
+            for at in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
+                if languages == -1 or languages >> min(np.int64(language[docs[at]]), LAST_BIT) & 1:
+                    doc = np.uint64(docs[at] - first)
+                    sums[doc] += _gain(weight, counts[at], saturation, below[doc])
+
+        for start in range(0, len(sums) if wanted else 0, STRETCH):
+            stretch, least, any_close = sums[start : start + STRETCH], (to_beat - put_off) * np.float32(0.9999), False
+            for i in range(len(stretch)):
+                close[i] = stretch[i] >= least
+                any_close |= stretch[i] >= least
+            for eight in range((len(stretch) + 7) // 8 if any_close else 0):
+                if not eights[eight]:
+                    continue
+                for i in range(8 * eight, min(8 * eight + 8, len(stretch))):
+                    if not close[i]:
+                        continue
+                    score, place = stretch[i], start + i
+                    for e in range(summed, len(entries)):
+                        if runs[e] >= first_run:
+                            score += _gain(entries[e].weight, rows[row_at[runs[e]] + place], saturation, below[place])
+                    if score >= to_beat and allowed[first + place]:
+                        found = _admit(best, scores, found, first + place, score)
+                        to_beat = scores[wanted - 1] if found == wanted else to_beat
+
+        for e in range(len(entries)):
+            if runs[e] >= first_run:
+                runs[e] = earlier[runs[e]]
+    return best[:found], scores[: found if wanted else len(scores)]
+
+
+@inline
+def _admit(best: Array, scores: Array, found: int, doc: int, score: float) -> int:
+    """Put a doc in its place among the best. Returns how many those now are."""
+    place = found
+    while place and (scores[place - 1] < score or (scores[place - 1] == score and best[place - 1] > doc)):
+        if place < len(best):
+            best[place], scores[place] = best[place - 1], scores[place - 1]
+        place -= 1
+    if place < len(best):
+        best[place], scores[place] = doc, score
+    return min(found + 1, len(best))

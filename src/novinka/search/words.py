@@ -1,0 +1,125 @@
+"""A query's words, read in every language that the store holds."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import xxhash
+from msgspec import Struct
+
+from novinka.arrays import Array, Column, Columns
+from novinka.corpus import Corpus
+from novinka.text import STOP, Lexicon, term_of, without_accents, words_of
+from novinka.text.wordlists import NOT_STOP_WORDS
+
+LAST_BIT = 62  # languages are bits of a number; those from this one on share a bit
+EVERY_LANGUAGE = -1
+KEPT = 50_000  # pieces of queries
+
+# Stop words that are indexed when written in capitals, such as WHO. A query's case cannot be trusted to tell.
+_SOMETIMES_NAMES = frozenset(word.lower() for word in NOT_STOP_WORDS)
+
+# A term to be scored, in the docs of some languages.
+ENTRY = np.dtype([("term", np.int32), ("weight", np.float32), ("languages", np.int64)])
+
+
+class Word(Struct, eq=False):
+    text: str  # in lower case
+    terms: dict[int, int]  # each known term that it can stand for -> the languages in which it does
+    frequency: int  # how many docs have it in the index
+    idf: float  # BM25's
+    is_indexed: bool  # in every language, so that the postings list all its uses
+    is_content: bool  # mostly no stop word
+    is_ranked: bool  # a content word, or one that may be a name
+
+    def stands_for(self, language: int) -> set[int]:
+        return {term for term, languages in self.terms.items() if languages & _bit(language)}
+
+    def entries(self, weight: float) -> list[tuple[int, float, int]]:
+        return [(term, weight, languages) for term, languages in self.terms.items()]
+
+
+class Accented(Columns):
+    """The stored words that have accents, by their plain spelling: a stemmer does not know them without."""
+
+    def __init__(self) -> None:
+        self.words = Column(np.int32)
+        self.spellings = Column(np.uint64)  # hashed
+        self.seen = Column(np.int64, [0], mutable=True)
+
+    def add(self, lexicon: Lexicon) -> None:
+        first = int(self.seen.array[0])
+        words = enumerate(lexicon.words.since(first), first)
+        lowered = {number: word.lower() for number, word in words if not word.isascii()}
+        found = {number: plain for number, word in lowered.items() if (plain := without_accents(word)) != word}
+        self.words.extend(list(found))
+        self.spellings.extend([xxhash.xxh3_64_intdigest(plain.encode()) for plain in found.values()])
+        self.seen.array[0] = len(lexicon.words)
+
+    def spelled(self, plain: str) -> list[int]:
+        places = (self.spellings.array == np.uint64(xxhash.xxh3_64_intdigest(plain.encode()))).nonzero()[0]
+        return self.words.array[places].tolist() if len(places) else []
+
+
+class Dictionary(dict[str, tuple[Word, ...]]):
+    """From a piece of a query with no space in it to its words. It holds until a doc arrives."""
+
+    def __init__(self, corpus: Corpus, accented: Accented) -> None:
+        self._corpus, self._accented = corpus, accented
+        self._languages = corpus.lexicon.languages.since(0)
+        self._all = sum({_bit(language) for language in range(len(self._languages))})
+        self._population = corpus.vectors.population
+
+    def words(self, text: str) -> list[Word]:
+        return [word for piece in text.lower().split() for word in self[piece]]
+
+    def __missing__(self, piece: str) -> tuple[Word, ...]:
+        if len(self) >= KEPT:
+            self.clear()
+        words = [piece] if piece.isascii() and piece.isalnum() else words_of(piece)
+        found = self[piece] = (self._word(piece),) if words == [piece] else sum(map(self.__getitem__, words), ())
+        return found
+
+    def _word(self, text: str) -> Word:
+        plain = without_accents(text)
+        terms: dict[int, int] = {}
+        frequency, stopping = 0, set()
+        for term, language, is_stop in self._readings(text, plain):
+            if is_stop:
+                stopping.add(language)
+            if term >= 0:
+                terms[term] = terms.get(term, 0) | _bit(language)
+                frequency = max(frequency, self._corpus.vectors.frequency.array.item(term))
+        # "Die" is a content word if more docs have it indexed than there are docs in German.
+        is_content = not stopping or sum(self._language_sizes[language] for language in stopping) < frequency
+        is_ranked = is_content or plain in _SOMETIMES_NAMES
+        terms = {term: EVERY_LANGUAGE if bits == self._all else bits for term, bits in terms.items()}
+        return Word(text, terms, frequency, bm25_idf(frequency, self._population), not stopping, is_content, is_ranked)
+
+    def _readings(self, text: str, plain: str) -> Iterator[tuple[int, int, bool]]:
+        """(term or -1, language, whether a stop word), for every way to take the word."""
+        lexicon = self._corpus.lexicon
+        numbers: dict[str, int] = {}
+        for language, code in enumerate(self._languages):
+            for spelling in (text,) if text == plain else (text, plain):
+                term, is_stop = term_of(spelling, code)
+                if term not in numbers:
+                    numbers[term] = lexicon.terms.find(term)
+                yield numbers[term], language, is_stop
+        for word in self._accented.spelled(plain):
+            is_stop = bool(lexicon.flags.array[word] & STOP)
+            yield lexicon.term_of.array.item(word), lexicon.words.tags.array.item(word), is_stop
+
+    @cached_property
+    def _language_sizes(self) -> list[int]:
+        sizes: Array = np.bincount(self._corpus.texts.language.array, minlength=len(self._languages))
+        return list(sizes.tolist())
+
+
+def bm25_idf(frequency: int, population: int) -> float:
+    return math.log1p((max(population - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
+def _bit(language: int) -> int:
+    return 1 << min(language, LAST_BIT)
