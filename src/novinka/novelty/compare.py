@@ -54,7 +54,7 @@ def _slot(keys: Array, key: np.uint64) -> np.uint64:
 
 
 @inline
-def _pair(first: int, second: int) -> np.uint64:
+def _pair(first: np.uint32, second: np.uint32) -> np.uint64:
     return np.uint64(first) << np.uint64(32) | np.uint64(second)
 
 
@@ -162,9 +162,9 @@ def _compare(
             cover[k] = 0
         pair_share = unseen_pairs / (end - start - 1) if end - start > 1 else 1.0
         total, covered = (total, covered / total) if total else (1.0, 1 - pair_share)
-        if sentence_flags[s] & BOILERPLATE and body_words and on_subject < ON_SUBJECT * total:
-            if not (reissue and covered >= 0.5):  # a template's lines recur too
-                continue
+        is_footer = sentence_flags[s] & BOILERPLATE != 0 and body_words > 0 and on_subject < ON_SUBJECT * total
+        if is_footer and not (reissue and covered >= 0.5):  # a template's lines recur too
+            continue
 
         overlaps |= best >= 0
         odds = BIAS + PER_UNCOVERED * (1 - covered) + PER_UNSEEN_PAIR * pair_share

@@ -28,11 +28,14 @@ _WHOLE_LINE = re.compile(
     r"|(?i:reuters|afp|ap|agencies|ends|advertisement|sponsored|share|comments?|related(?: \w+)?|staff \w+)"
 )
 _OPENING = re.compile(
-    r"(?:also read|read (?:also|more|next|the full)|continue reading|see also|click here|subscribe|sign up (?:for|to|now)"
-    r"|follow us|share (?:this|on)|join our|download our|support our|copyright (?:©|\(c\)|\d)|the post .* appeared first"
+    r"(?:also read|read (?:also|more|next|the full)|continue reading|see also|click here|subscribe\b"
+    r"|sign up (?:for|to|now)|follow us|share (?:this|on)|join our|download our|support our"
+    r"|copyright (?:©|\(c\)|\d)|the post .* appeared first"
     r"|(?:additional )?(?:reporting|editing|writing|written|reported|edited|compiled|photos?|pi[cx]s?|pictures?) by"
-    r"|(?:the|this) (?:writer|author)(?: is| was| can| works|,|s are)|this (?:article|story) (?:was|first|appear)"
-    r"|(?:the )?views (?:and opinions )?expressed|(?:last updated|published|updated|posted)(?: on| at)?:? \S*\s?\d"
+    r"|(?:the|this) writer(?: is| was| can| works|,|s are)|the author is"
+    r"|this (?:article|story) (?:was|first|appear)"
+    r"|(?:the )?views (?:and opinions )?expressed"
+    r"|(?:last updated|published|updated|posted)(?: on| at)?:? \S*\s?\d"
     r"|(?:sources?|photos?|pic|image|video|tags|related|courtesy|credit|watch|e-?mail) ?:|https?://\S+$)",
     re.IGNORECASE,
 )

@@ -39,7 +39,8 @@ def judge(
     known = backgrounds(corpus, docs, knowledge)
     same_story = _same_story(corpus, story_of, docs, known, knowledge)
     editions = _are_editions(corpus, docs[:, None], known.docs, known.shares)
-    bounds, closest, has_editions = known.bounds.tolist(), known.shares[:, 0].tolist(), editions.any(axis=1).tolist()
+    bounds, closest = known.bounds.tolist(), known.shares[:, 0].tolist()
+    with_editions = set(editions.nonzero()[0].tolist())
 
     def judged(i: int, doc: int, brief: bool) -> Judgement:
         article, read = int(corpus.catalog.article.array[doc]), knowledge.last_read(corpus, doc)
@@ -48,7 +49,7 @@ def judge(
             background, reissue = _known_since(corpus, read, doc, knowledge), True
         elif article in knowledge.not_same_story:
             background, familiar = background[:0], False
-        elif has_editions[i]:
+        elif i in with_editions:
             background, reissue = _with_last_edition(corpus, background, known.docs[i, editions[i]]), True
         may_fold = article not in knowledge.not_repeats or read == doc
 

@@ -9,11 +9,12 @@ from novinka.corpus import TITLE, Texts
 from novinka.model import Novelty, Verdict
 from novinka.novelty.compare import CHANGED, REWORDED, TOLD, Comparison
 from novinka.novelty.furniture import dateline_length, is_furniture
+from novinka.novelty.quoting import is_heading, is_statement, leans_back
 
 HALF_NOVEL = 2.0  # the expected number of unknown facts that scores 0.5
 OPENING = 4  # sentences, the title included, that may carry a dateline
 MOST_CHANGES = 8  # among the highlights
-FADE = 0.08  # news puts what matters first: each sentence further down is worth this much less
+FADE = 0.12  # news puts what matters first: each sentence further down is worth this much less
 
 
 class Finding(NamedTuple):
@@ -85,13 +86,17 @@ class Judgement:
 
     def _quotable(self) -> Iterator[int]:
         """The new sentences that can stand alone: changes first, then the most telling."""
-        status = self._status
+        status, weaker = self._status, []
         yield from self._changed()
         for i in sorted(
             range(len(status)), key=[facts / (-1 - FADE * i) for i, facts in enumerate(self._facts)].__getitem__
         ):
-            if TOLD < status[i] < CHANGED and not self._is_title(i) and _is_statement(self._text(i)):
-                yield i
+            if TOLD < status[i] < CHANGED and not self._is_title(i) and is_statement(text := self._text(i)):
+                if is_heading(text) or leans_back(text):
+                    weaker.append(i)
+                else:
+                    yield i
+        yield from weaker
 
     def _changed(self) -> Iterator[int]:
         if CHANGED in self._status:
@@ -111,10 +116,3 @@ class Judgement:
                 text = "" if is_furniture(text) else text[dateline_length(text) if i < OPENING else 0 :]
             self._news[i] = text
         return self._news[i]
-
-
-def _is_statement(text: str) -> bool:
-    """As against a label, a table's cell, a question or a sentence that was cut off."""
-    if not text or text.endswith((":", "?", "...", "…")):
-        return False
-    return len(text.encode()) >= (40 if text[-1].isalnum() else 20)

@@ -37,7 +37,7 @@ class Knowledge:
 
     def has_whole(self, corpus: Corpus, doc: int) -> bool:
         place = self.docs.searchsorted(doc)
-        return place < len(self.docs) and self.docs[place] == doc and not len(self.quoted_from(corpus, doc))
+        return bool(place < len(self.docs) and self.docs[place] == doc and not len(self.quoted_from(corpus, doc)))
 
     def last_read(self, corpus: Corpus, doc: int) -> int:
         """The last revision of the doc's article that is known whole, up to the doc itself; or -1."""

@@ -5,7 +5,7 @@ and a rare term, which can tie distant articles together, is read in full anyway
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -86,7 +86,7 @@ def _postings(corpus: Corpus) -> tuple[Array, ...]:
 
 
 @kernel
-def _place(ascending: Array, start: int, stop: int, value: int) -> int:
+def _place(ascending: Array, start: Any, stop: int, value: int) -> int:
     """The first place in start:stop with at least this value."""
     while start < stop:
         middle = (start + stop) // 2
@@ -94,7 +94,7 @@ def _place(ascending: Array, start: int, stop: int, value: int) -> int:
             start = middle + 1
         else:
             stop = middle
-    return start
+    return int(start)
 
 
 @inline
@@ -120,7 +120,7 @@ def _keep_best(items: Array, values: Array, item: int, value: float) -> None:
 
 @kernel
 def _key_terms(
-    docs: Array, doc_weights: Array, count: int, vectors: tuple[Array, ...], population: int, slot_of: Array
+    docs: Array, doc_weights: Array, count: int | np.int64, vectors: tuple[Array, ...], population: int, slot_of: Array
 ) -> tuple[Array, Array]:
     bounds, terms, counts, frequency = vectors
     most = TERMS_READ if len(docs) == 1 else TERMS_READ_EACH
@@ -136,7 +136,7 @@ def _key_terms(
         holders = frequency[found[i]]
         weight = totals[i] * math.log(np.float32((population + 10) / (holders + 0.5)))
         _keep_best(best, weights, found[i], weight if holders > 1 else weight / 8)  # unique terms seldom find anything
-    size, total = min(size, count), 0.0
+    size, total = min(size, len(best)), 0.0
     for i in range(size):
         total += weights[i]
     for i in range(size):
@@ -165,8 +165,8 @@ def _window(term: int, around: int, postings: tuple[Array, ...], places: Array) 
 
 @kernel
 def _search(
-    terms: Array, weights: Array, around: int, reach: int, postings: tuple[Array, ...], lengths: Array, usual_length: float,
-    visible: Array, slot_of: Array,
+    terms: Array, weights: Array, around: int, reach: int, postings: tuple[Array, ...], lengths: Array,
+    usual_length: float, visible: Array, slot_of: Array,
 ) -> tuple[Array, Array]:  # fmt: skip
     docs, counts = postings[3], postings[4]
     places, size = np.empty(2 * reach, np.uint64), 0
@@ -189,6 +189,7 @@ def _backgrounds(
     docs: Array, known: Array, quoted: Array, vectors: tuple[Array, ...], population: int, postings: tuple[Array, ...],
     doc_sentences: Array, sentence_words: Array, slot_of: Array, shares: Array,
 ) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+    # Constants are passed as np.int64, or Numba would compile the callee again for that very value.
     queries = [
         _key_terms(docs[d : d + 1], np.ones(1), np.int64(KEY_TERMS), vectors, population, slot_of)
         for d in range(len(docs))

@@ -1,13 +1,12 @@
 """The catch-up: what a reader has missed on a subject, in the articles' own sentences."""
 
-import re
-
 import numpy as np
 
 from novinka.arrays import Array
 from novinka.corpus import Corpus, Texts
 from novinka.model import Quote
 from novinka.novelty import Finding, Knowledge
+from novinka.novelty.quoting import leans_back
 from novinka.ranking.cover import choose
 from novinka.ranking.related import FULL, Related, related
 from novinka.ranking.view import View
@@ -23,8 +22,6 @@ OPENS_PARAGRAPH, IS_PARAGRAPH = 0.2, 0.5  # such sentences lean least on those a
 CORRECTION = 100.0  # what has changed in an article that was read comes before all else
 # Among full articles, most sentences are colour and comment. As far as relevance is trusted:
 LEADS, NAMES_SUBJECT, LEANS_BACK = 2.0, 3.0, -1.5
-
-_LEANS_BACK = re.compile(r"\W*(?:He|She|They|It|This|These|That|Those|But|And|So|However|Moreover|Accordingly|We|I)\b")
 
 
 def catch_up(view: View, doc: int, words: int) -> list[Quote]:
@@ -78,7 +75,7 @@ def _bonuses(corpus: Corpus, findings: list[Finding], near: Related) -> Array:
     closes = (stops == texts.bounds.array[3 * docs + 2]) | np.isin(data.take(stops, mode="clip"), list(b"\r\n"))
     subject = dict(zip(near.subject.terms.tolist(), near.subject.weights.tolist(), strict=True))
     naming = np.array([min(3 * sum(subject.get(term, 0) for term in _terms(corpus, s)), 1) for s in sentences.tolist()])
-    leans = np.array([bool(_LEANS_BACK.match(texts.sentence(s))) for s in sentences.tolist()])
+    leans = np.array([leans_back(texts.sentence(s)) for s in sentences.tolist()])
     bonus: Array = (
         PER_FACT * facts
         + PER_RELEVANCE * np.array([relevance[doc] for doc in docs.tolist()])

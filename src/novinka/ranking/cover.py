@@ -27,16 +27,19 @@ class Chosen(NamedTuple):
 
 
 def choose(
-    corpus: Corpus, starts: Array, stops: Array, bonus: Array, known: Array, knowledge: Knowledge, price: float, count: int
+    corpus: Corpus, starts: Array, stops: Array, bonus: Array, known: Array, knowledge: Knowledge,
+    price: float, count: int,
 ) -> Chosen:  # fmt: skip
     """Passage i is the sentences starts[i]:stops[i]. Its `bonus` is in units of an average passage's worth."""
     texts, lexicon, vectors = corpus.texts, corpus.lexicon, corpus.vectors
     quoted = [part for doc in known.tolist() if len(part := knowledge.quoted_from(corpus, doc))]
     whole = known[[knowledge.has_whole(corpus, doc) for doc in known.tolist()]] if quoted else known
     edges = texts.doc_sentences.array
+    starts = np.concatenate((starts, edges[whole], *quoted))
+    stops = np.concatenate((stops, edges[whole + 1], *(part + 1 for part in quoted)))
     return Chosen(*_choose(
-        np.concatenate((starts, edges[whole], *quoted)), np.concatenate((stops, edges[whole + 1], *(q + 1 for q in quoted))),
-        bonus, price, min(count, len(starts)), texts.sentence_words.array, texts.words.array, texts.flags.array,
+        starts, stops, bonus, price, min(count, len(bonus)),
+        texts.sentence_words.array, texts.words.array, texts.flags.array,
         lexicon.term_of.array, lexicon.flags.array, vectors.frequency.array, vectors.population, scratch(corpus),
     ))  # fmt: skip
 
@@ -72,12 +75,12 @@ def _choose(
                 first_use = counted & (local_of[term] == 0)
                 term_word[terms + 1] = word
                 terms += first_use
-                t = local_of[term] = np.uint32(local_of[term] + first_use * terms)
-                fresh = counted & (last_holder[t] != p + 1)
-                entries[size] = t
+                own = local_of[term] = np.uint32(local_of[term] + first_use * terms)
+                fresh = counted & (last_holder[own] != p + 1)
+                entries[size] = own
                 size += fresh
-                holders[t] += fresh
-                last_holder[t] += fresh * (p + 1 - last_holder[t])
+                holders[own] += fresh
+                last_holder[own] += fresh * (p + 1 - last_holder[own])
             sentences += 1
             sentence_ends[sentences] = size
         passage_ends[p + 1] = sentences

@@ -26,7 +26,7 @@ def to_pick(view: View, judgement: Judgement, score: float, reason: str = "", *,
 
 def _in_words(judgement: Judgement, earlier: bool) -> str:
     if judgement.verdict == "new":
-        return "A related story that you have not read"
+        return "Another story, on a similar subject"
     if judgement.verdict == "repeat":
         return "Repeats what you have read"
     if judgement.revises:

@@ -17,7 +17,7 @@ PRICE = 1.2  # of a word, against the candidates' average worth per word
 FRESH = 0.25  # with a smaller share of unknown terms, a candidate may be a copy of an earlier pick
 
 # Bonuses, in units of an average candidate's worth.
-PER_RELEVANCE = 4.0  # as far as relevance is trusted
+PER_RELEVANCE, MOST_RELEVANT = 4.0, 1.2  # as far as relevance is trusted
 STUB, STUB_LENGTH = -1.5, 40  # for being no more than a caption among full articles; in terms
 CORRECTION = 100.0  # a revision of something read comes before all else
 
@@ -37,7 +37,9 @@ def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
     corpus, knowledge = view.corpus, view.reader.knowledge
     docs, relevance, trust, known, _ = related(view, doc, 3 * limit)
     shortfall = np.maximum(1 - corpus.vectors.lengths.array[docs] / STUB_LENGTH, 0)
-    bonus = trust * (PER_RELEVANCE * np.minimum(relevance, 1) + STUB * shortfall) + CORRECTION * _revised(view, docs)
+    bonus = trust * (PER_RELEVANCE * np.minimum(relevance, MOST_RELEVANT) + STUB * shortfall) + CORRECTION * _revised(
+        view, docs
+    )
     starts, stops = corpus.texts.doc_sentences.array[docs], corpus.texts.doc_sentences.array[docs + 1]
     offered: list[int] = []
     reworded: list[Judgement] = []
