@@ -11,21 +11,25 @@ import numpy as np
 import Stemmer
 import xxhash
 
-from novinka.arrays import Column, Columns, Names
+from novinka.arrays import Array, Column, Columns, Names
 from novinka.audience import Audience
 from novinka.corpus import Corpus, Revision
+from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
 from novinka.engine.carriage import Carriage
-from novinka.engine.gate import Gate
+from novinka.engine.gate import Gate, Passage
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
+from novinka.ranking.sampling import save_sample
+from novinka.ranking.scene import Scene
+from novinka.ranking.shelf import Shelves
 from novinka.readers import History
 from novinka.search import SearchIndex
 from novinka.store import Entry, Mark
 from novinka.stories import Stories
 from novinka.topics import Topics
 
-_DERIVING_CODE = ("arrays", "text", "corpus", "stories", "readers", "audience", "topics", "search", "engine")
+_DERIVING_CODE = ("arrays", "text", "corpus", "stories", "readers", "audience", "topics", "search", "ranking", "engine")
 
 
 class Models(Columns):
@@ -59,6 +63,7 @@ class State(Columns):
         self.gate = Gate()
         self.models = Models()
         self.erased = Column(np.int32)  # readers who are masked here, but whose events are gone from the log
+        self._shelves = Shelves()
 
     @property
     def is_tainted(self) -> bool:
@@ -72,7 +77,8 @@ class State(Columns):
                 self.add_docs(revisions)
                 self.stories.apply(self.corpus, len(self.corpus) - len(revisions), stories)
             elif kind == facts.EVENT:
-                self.add_events([facts.read_event(entry.body) for entry in run])
+                events, logged = zip(*[(facts.read_event(entry.body), entry.logged) for entry in run], strict=True)
+                self.add_events(events, logged)
             else:
                 for entry in run:
                     self._apply_decision(entry)
@@ -84,13 +90,26 @@ class State(Columns):
         for part in (self.audience, self.topics, self.search):
             part.add_docs(self.corpus, first)
 
-    def add_events(self, events: Sequence[Event]) -> None:
-        self.audience.add_events(events, self.history.add(events, self.corpus), self.corpus)
+    def add_events(self, events: Sequence[Event], logged: Sequence[int] | None = None) -> None:
+        """`logged` is when each entered the log, in microseconds; by default, all at the mark."""
+        times = np.full(len(events), self.mark.logged) if logged is None else np.array(logged)
+        self.audience.add_events(events, times, self.history, self.corpus, self._observe)
+
+    def scene(self, passage: Passage, now: float) -> Scene:
+        """What a recommendation starts from. `now` is in seconds."""
+        shelf = self._shelves.at(self.corpus, self.stories.of_doc.array, passage.visible, now)
+        ruling = passage.visible, passage.boosts, passage.pinned
+        return Scene(self.corpus, self.stories, self.history, self.audience, now, shelf, *ruling)
+
+    def _observe(self, steps: Array, acts_before: int) -> None:
+        now = float(steps["time"][0])
+        save_sample(self.scene(self.gate.passage(self.corpus, int(now * SECOND)), now), steps, acts_before)
 
     def _apply_decision(self, entry: Entry) -> None:
         match entry.kind:
             case facts.MERGE:
                 self.stories.merge(*facts.read_merge(entry.body))
+                self._shelves.clear()
             case facts.RULE:
                 self.gate.write(entry.body)
             case facts.CARRIED:

@@ -95,7 +95,7 @@ def _listed(field: str, value: object) -> tuple[Any, ...]:
     return items
 
 
-def _ids(field: str, value: object) -> tuple[str, ...]:
+def article_ids(field: str, value: object) -> tuple[str, ...]:
     ids = tuple(fields.name(field, item) for item in _listed(field, value))
     if not all(ids):
         raise FieldError(field, "holds an empty id")
@@ -115,6 +115,6 @@ _CHECKS: dict[str, Any] = dict.fromkeys(EVENT_FIELDS, fields.name) | {
     "time": fields.moment,
     "dwell": _seconds,
     "scrolled": _flag,
-    "shown": _ids,
+    "shown": article_ids,
     "quotes": _quotes,
 }

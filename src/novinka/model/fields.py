@@ -59,8 +59,8 @@ def prose(field: str, value: object, limit: int) -> str:
 
 def name(field: str, value: object) -> str:
     """An id or a label: one short line. The number 7 and the text "7" are one name."""
-    if value is None:
-        return ""
+    if type(value) is str and len(value) <= MAX_NAME and value.isprintable():  # nearly every name
+        return value.strip()
     text = prose(field, value, MAX_NAME).strip()
     if not text.isprintable() and _CONTROL.search(text):
         raise FieldError(field, "holds a line break or a control character")

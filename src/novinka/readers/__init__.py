@@ -1,5 +1,5 @@
 """What each reader has done, in order."""
 
-from novinka.readers.history import Act, Acts, History, reader_digest
+from novinka.readers.history import SHOWN, Act, Acts, History, Traces, reader_digest
 
-__all__ = ["Act", "Acts", "History", "reader_digest"]
+__all__ = ["SHOWN", "Act", "Acts", "History", "Traces", "reader_digest"]

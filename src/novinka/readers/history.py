@@ -1,6 +1,6 @@
 """Each reader's own acts, chained from newest to oldest in shared columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -31,7 +31,21 @@ class Act(IntEnum):
     UNMUTE_WORD = 12
 
 
-_ON_ARTICLE = {act.name.lower(): act for act in Act if act < Act.QUOTED}
+SHOWN = 255  # the kind of trace that an impression leaves for each article. It is no act, and is not kept here
+_ON_ARTICLE = {act.name.lower(): act.value for act in Act if act < Act.QUOTED}
+_CLICK, _STAR, _UNSTAR = Act.CLICK.value, Act.STAR.value, Act.UNSTAR.value
+_ACTS_PER_LIKE = 20  # how far `liked` looks among other acts
+
+
+class Traces(NamedTuple):
+    """A batch of events in numbers: one row for each act, and for each article shown."""
+
+    event: Array  # its place in the batch
+    reader: Array
+    kind: Array
+    article: Array
+    time: Array  # microseconds
+    acts_before: Array
 
 
 class Acts(NamedTuple):
@@ -50,6 +64,7 @@ class History(Columns):
         self.newest = Column(np.int32, fill=-1, mutable=True)  # per reader
         self.digest = Column(np.uint64)  # per reader: how a tombstone names them
         self.phrases = Names()
+        self.phrases.add_all([""])  # so that 0 means none
         # Per act.
         self.earlier = Column(np.int32)
         self.kind = Column(np.uint8)
@@ -58,24 +73,37 @@ class History(Columns):
         self.latest = Column(np.int32)  # the article's newest doc when the act was logged
         self.phrase = Column(np.int32)
 
-    def add(self, events: Sequence[Event], corpus: Corpus) -> Array:
-        """Returns the number of each event's reader."""
-        numbers = self.readers.add_all([event.reader for event in events])
+    def add(self, events: Sequence[Event], corpus: Corpus) -> Traces:
+        """Chain the events' acts. Articles are numbered in the events' order, so the batching does not show."""
+        readers = self.readers.add_all([event.reader for event in events])
         if len(self.readers) > len(self.digest):
             self.digest.extend(list(map(reader_digest, self.readers.since(len(self.digest)))))
             self.newest.pad(len(self.readers))
-        acts = [(i, event.time, *act) for i, event in enumerate(events) for act in _acts(event)]
-        if not acts:
-            return numbers
-        places, times, kinds, ids, phrases = zip(*acts, strict=True)
-        articles = corpus.catalog.mention(ids)
-        self.kind.extend(kinds)
-        self.article.extend(articles)
-        self.time.extend(list(map(microseconds, times)))
-        self.latest.extend(corpus.catalog.latest.array[articles])
-        self.phrase.extend(self.phrases.add_all(phrases))
-        _chain(numbers[list(places)], len(self.earlier), self.newest.array, self.earlier.grow(len(acts)))
-        return numbers
+        found = [(i, *trace) for i, event in enumerate(events) for trace in _traces(event)]
+        places, kinds, ids, phrases = zip(*found, strict=True) if found else ((), (), (), ())
+        event, kind = np.array(places, np.int64), np.array(kinds, np.uint8)
+        times = np.array([microseconds(e.time) for e in events], np.int64)[event]  # type: ignore[arg-type]
+        articles, acts = corpus.catalog.mention(ids), np.flatnonzero(kind != SHOWN)
+        first = len(self.earlier)
+        self.kind.extend(kind[acts])
+        self.article.extend(articles[acts])
+        self.time.extend(times[acts])
+        self.latest.extend(corpus.catalog.latest.array[articles[acts]])
+        self.phrase.extend(self.phrases.add_all(phrases)[acts] if any(phrases) else np.zeros(len(acts)))
+        _chain(readers[event[acts]], first, self.newest.array, self.earlier.grow(len(acts)))
+        return Traces(event, readers[event], kind, articles, times, first + acts.searchsorted(np.arange(len(kind))))
+
+    def liked(self, reader: int, most: int, before: int | None = None) -> tuple[Array, Array]:
+        """The last articles that a reader opened or starred, each once, newest first, and when, in seconds.
+
+        With `before`, as things stood when that act was next.
+        """
+        newest = int(self.newest.array[reader]) if reader >= 0 else -1
+        before = len(self.kind) if before is None else before
+        acts = _liked(newest, before, most, self.earlier.array, self.kind.array, self.article.array)
+        times = self.time.array[acts]
+        order = (-times).argsort(kind="stable")
+        return self.article.array[acts[order]], times[order] / 1e6
 
     def forget(self, digest: int) -> list[int]:
         """Cut a reader off from their acts. Returns their number, if we have met them."""
@@ -98,17 +126,38 @@ def reader_digest(reader: str) -> int:
     return xxhash.xxh3_64_intdigest(reader.encode())
 
 
-def _acts(event: Event) -> Iterator[tuple[Act, str, str]]:
-    """An event as (kind, article id, phrase). What was merely on screen is no act."""
+def _traces(event: Event) -> Iterable[tuple[int, str, str]]:
+    """An event as (kind, article id, phrase)."""
     if event.type in _ON_ARTICLE:
-        yield _ON_ARTICLE[event.type], event.article, ""
-    elif event.type == "catch_up":
-        for quote in event.quotes:
-            yield Act.QUOTED, quote.article, quote.text
-    elif event.type in ("mute", "unmute"):
-        for what, phrase in (("source", event.source), ("word", event.word)):
-            if phrase:
-                yield Act[f"{event.type}_{what}".upper()], "", phrase
+        return ((_ON_ARTICLE[event.type], event.article, ""),)
+    if event.type == "impression":
+        return [(SHOWN, article, "") for article in dict.fromkeys(event.shown)]
+    if event.type == "catch_up":
+        return [(Act.QUOTED, quote.article, quote.text) for quote in event.quotes]
+    if event.type in ("mute", "unmute"):
+        switched = (("source", event.source), ("word", event.word))
+        return [(Act[f"{event.type}_{what}".upper()], "", phrase) for what, phrase in switched if phrase]
+    return ()
+
+
+@kernel
+def _liked(act: int, before: int, most: int, earlier: Array, kinds: Array, articles: Array) -> Array:
+    while act >= before:
+        act = earlier[act]
+    acts, count = np.empty(min(most, len(earlier)), np.int64), 0
+    met = {-1}  # twice an article's number once it is taken, and one more once it is unstarred
+    for _ in range(_ACTS_PER_LIKE * most):
+        if act < 0 or count == most:
+            break
+        key, kind = 2 * int(articles[act]), kinds[act]
+        if kind == _UNSTAR:
+            met.add(key + 1)
+        elif key not in met and (kind == _CLICK or (kind == _STAR and key + 1 not in met)):
+            met.add(key)
+            acts[count] = act
+            count += 1
+        act = earlier[act]
+    return acts[:count]
 
 
 @kernel

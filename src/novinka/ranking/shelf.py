@@ -1,0 +1,75 @@
+"""The recent articles that a front page is drawn from, and what can be said of them before any reader asks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.audience.interest import smoothed, subject_count, subjects_of
+from novinka.audience.steps import HOUR, WEEK
+from novinka.corpus import Corpus
+
+SIZE = 2_000  # the newest docs, however old; and as many more from the last week's quiet sources
+QUIET = 1 / 3  # of the average source's output
+_KEPT = 32
+
+
+class Shelf(NamedTuple):
+    docs: Array  # newest first
+    newest: int  # when that one was published
+    outlets: Array  # per story: how many sources have covered it
+    quietness: Array  # per source: 0, or for a quiet one the log of how much more the average source publishes
+    shares: Array  # per subject: of the articles, smoothed
+    subjects: int  # how many have any
+
+
+class Shelves:
+    """A cache. A shelf follows from the gate's mask, the hour and the stories."""
+
+    def __init__(self) -> None:
+        self._kept: dict[int, tuple[Array, float, Shelf]] = {}
+
+    def at(self, corpus: Corpus, story_of: Array, visible: Array, now: float) -> Shelf:
+        until, kept = (now // HOUR + 1) * HOUR, self._kept.get(id(visible))
+        if kept is None or kept[1] != until:
+            if len(self._kept) >= _KEPT or any(len(mask) != len(visible) for mask, _, _ in self._kept.values()):
+                self.clear()
+            kept = self._kept[id(visible)] = visible, until, _shelf(corpus, story_of, visible, until)
+        return kept[2]
+
+    def clear(self) -> None:
+        self._kept.clear()
+
+
+def best(values: Array, count: int) -> Array:
+    """The places of the highest values, highest first. Of equals, the earlier comes first."""
+    places = np.arange(len(values))
+    if len(values) > 4 * count > 0:
+        places = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return places[(-values[places]).argsort(kind="stable")[:count]]
+
+
+def _shelf(corpus: Corpus, story_of: Array, visible: Array, until: float) -> Shelf:
+    catalog = corpus.catalog
+    published, sources = catalog.published.array, catalog.source.array
+    out = visible & (published < until)  # a replay may know of articles that are yet to come
+    everything = np.flatnonzero(out if out.any() else visible)[::-1]
+    times = published[everything]
+    newest = int(times.max()) if len(times) else 0
+    week = everything[times >= newest - WEEK]
+
+    output = np.bincount(sources[week], minlength=len(catalog.sources))
+    average = len(week) / max(np.count_nonzero(output), 1)
+    quietness = np.where((output > 0) & (output <= QUIET * average), np.log((average + 1) / (output + 1)), 0)
+    quietness[0] = 0  # no source is not a source
+
+    docs = everything[best(times, SIZE)]
+    if len(week) > SIZE:
+        quiet = week[(quietness[sources[week]] > 0) & (published[week] < published[docs[-1]])]
+        docs = np.concatenate((docs, quiet[best(published[quiet], SIZE)]))
+    recent = max(week, docs, key=len)
+    pairs = np.sort(story_of[recent].astype(np.int64) << 32 | sources[recent])
+    outlets = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=story_of.max(initial=0) + 1)
+    articles = np.bincount(subjects_of(catalog, recent), minlength=subject_count(catalog))
+    subjects = max(int(np.count_nonzero(articles)), 1)
+    return Shelf(docs, newest, outlets, quietness, smoothed(articles, subjects), subjects)

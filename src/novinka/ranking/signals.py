@@ -1,0 +1,79 @@
+"""The named signals. Serving and the saving of samples both read them here. Most are logs, so that they add up."""
+
+import math
+
+import numpy as np
+
+from novinka.arrays import Array, kernel
+from novinka.audience import content, covisits, sightings, trends
+from novinka.audience.interest import subjects_of
+from novinka.audience.steps import HOUR, WEEK
+from novinka.ranking.scene import Scene, Taste
+
+# Those that need no crowd, and are cheap enough for the whole shelf.
+OWN = ("age", "coverage", "quiet", "interest", *content.SIGNALS)
+_PERSONAL = ("region", "opened", "story_opened", "subject_share", "subject_lately")
+_CONTEXT = ("gap", "visit", "history", "candidates")  # the same for every candidate
+SIGNALS = (*OWN, *trends.SIGNALS, *covisits.SIGNALS, *sightings.SIGNALS, *_PERSONAL, *_CONTEXT)
+PLACE = {name: place for place, name in enumerate(SIGNALS)}
+
+FRESH_FOR = 6 * HOUR
+REGIONAL_DOUBT = 30.0  # clicks that go to whatever is popular everywhere
+
+
+def own_signals(scene: Scene, taste: Taste, docs: Array) -> Array:
+    """A row for each of OWN. Age runs only to the newest article, so that an old archive has fresh ones too."""
+    catalog, shelf = scene.corpus.catalog, scene.shelf
+    rows = np.empty((len(OWN), len(docs)), np.float32)
+    rows[0] = 1 + np.maximum(min(scene.now, shelf.newest + HOUR) - catalog.published.array[docs], 0) / FRESH_FOR
+    rows[1] = np.maximum(shelf.outlets[scene.stories.of_doc.array[docs]], 1)
+    rows[3] = taste.lifts[subjects_of(catalog, docs)]
+    rows[2] = 1
+    np.log(rows[:4], out=rows[:4])
+    rows[2] = shelf.quietness[catalog.source.array[docs]]
+    rows[4:] = content.signals(scene.stories, taste.docs, docs, scene.audience.scratch)
+    return rows
+
+
+def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
+    """A row for each of SIGNALS, and a column for each doc."""
+    audience, catalog, story_of = scene.audience, scene.corpus.catalog, scene.stories.of_doc.array
+    articles, times = catalog.article.array[docs], taste.times
+    last_visit = float(times[taste.visit]) if taste.visit < len(times) else -np.inf
+    trending, popularity = audience.trends.signals(articles, scene.now, taste.visit > 0, last_visit)
+    personal = _personal(
+        articles, story_of[docs], subjects_of(catalog, docs), popularity, *taste.regional,
+        catalog.article.array[taste.docs], story_of[taste.docs], taste.subjects,
+    )  # fmt: skip
+    gap = min(max(scene.now - times[0], 0), WEEK) if len(times) else WEEK
+    context = np.log1p([[gap // 60], [taste.visit], [len(times)], [len(docs)]]).repeat(len(docs), axis=1)
+    voted, tired = (
+        taste.votes.signals(articles, popularity),
+        audience.sightings.signals(taste.reader, articles, scene.now),
+    )
+    return np.concatenate(
+        (own_signals(scene, taste, docs), trending, voted, tired, personal, context), dtype=np.float32
+    )
+
+
+@kernel
+def _personal(
+    articles: Array, stories: Array, subjects: Array, popularity: Array, regional: Array, weights: Array,
+    liked: Array, liked_stories: Array, liked_subjects: Array,
+) -> Array:  # fmt: skip
+    out, all_regional = np.zeros((len(_PERSONAL), len(articles)), np.float32), weights.sum()
+    for i in range(len(articles)):
+        nearby = 0.0
+        for click in range(len(regional)):
+            if regional[click] == articles[i]:
+                nearby += weights[click]
+        opened = in_story = in_subject = 0
+        for back in range(len(liked)):
+            opened += liked[back] == articles[i]
+            in_story += liked_stories[back] == stories[i]
+            in_subject += liked_subjects[back] == subjects[i]
+        out[0, i] = math.log((nearby / popularity[i] + REGIONAL_DOUBT) / (all_regional + REGIONAL_DOUBT))
+        out[1, i], out[2, i], out[3, i] = opened, math.log1p(in_story - opened), in_subject / (len(liked) + 1)
+        for back in range(min(len(liked), 8)):
+            out[4, i] += (liked_subjects[back] == subjects[i]) / (back + 1)
+    return out
