@@ -10,7 +10,6 @@ from novinka.engine.accounts import Accounts
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
 from novinka.engine.editing import Editing
-from novinka.engine.exploring import Exploring
 from novinka.engine.paging import Paging
 from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
@@ -20,7 +19,7 @@ from novinka.engine.writing import Writing
 from novinka.store import Database
 
 
-class Engine(Paging, Accounts, Subscribing, Recommending, Exploring, Searching, Writing, Browsing, Editing, Access):
+class Engine(Paging, Accounts, Subscribing, Recommending, Searching, Writing, Browsing, Editing, Access):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
     @classmethod

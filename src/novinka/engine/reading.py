@@ -4,19 +4,25 @@ from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
+from msgspec.structs import replace
 
 from novinka import ranking
-from novinka.engine.core import Core, clock, visible_doc
+from novinka.engine.core import clock, visible_doc
+from novinka.engine.exploring import Exploring
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
 from novinka.model import Novelty, Pick, Quote, fields
 from novinka.novelty import Reader, Readers
+from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
+from novinka.ranking.by_novelty import needs_topics, read_next_by
+from novinka.ranking.collectors import COLLECTORS
 
-NOVELTY_METHODS = ("auto",)
+NOVELTY_METHODS = ("auto", *PUBLISHED_METHODS)
+NEXT_METHODS = (*READ_NEXT_METHODS, *PUBLISHED_METHODS)
 
 
-class Reading(Core):
+class Reading(Exploring):
     _readers: Readers | None = None
 
     def novelty(
@@ -33,13 +39,19 @@ class Reading(Core):
         if read is None and reader is None:
             raise FieldError("read or reader", "is missing; say what the article is to be compared with")
         ids = _ids(read)
+        if method in TOPIC_METHODS:
+            self._ensure_topics(clock(at))
         with self._replica.lock:
             view, doc = self._view(article, reader, at)
             docs = view.corpus.catalog.docs_of(ids)
             if len(missing := np.flatnonzero(docs < 0)):
                 raise NotFoundError(f"read: there is no article {ids[missing[0]]!r:.200} in this store")
             knowledge = view.reader.knowledge.after_reading(view.corpus, docs)
-            return view.judge(np.array([doc]), knowledge, brief=False)[0].novelty()
+            found = view.judge(np.array([doc]), knowledge, brief=False)[0].novelty()
+            if method == "auto":
+                return found
+            scores = published_novelty(method, view.corpus, view.topics, np.array([doc]), knowledge)
+            return replace(found, score=float(scores[0]))
 
     def read_next(
         self,
@@ -48,13 +60,22 @@ class Reading(Core):
         reader: str | None = None,
         limit: int = 10,
         method: str = "auto",
+        candidates: str | None = None,
         at: datetime | None = None,
     ) -> list[Pick]:
-        """Articles on this one's subject that add to it, to what the reader knows, and to each other."""
-        _check_method(method, READ_NEXT_METHODS)
+        """Articles on this one's subject that add to it, to what the reader knows, and to each other.
+
+        `candidates` names a way to collect those that the method chooses among.
+        """
+        _check_method(method, NEXT_METHODS)
+        if candidates is not None and candidates not in COLLECTORS:
+            raise UnknownChoiceError("candidates", candidates, COLLECTORS)
         fields.count("limit", limit)
+        if needs_topics(method, candidates):
+            self._ensure_topics(clock(at))
         with self._replica.lock:
-            return READ_NEXT_METHODS[method](*self._view(article, reader, at), limit) if limit else []
+            view, doc = self._view(article, reader, at)
+            return read_next_by(method, candidates, view, view.topics, doc, limit) if limit else []
 
     def catch_up(
         self, article: str, *, reader: str | None = None, words: int = 150, at: datetime | None = None
@@ -69,7 +90,7 @@ class Reading(Core):
 
     def _view(self, article: str, reader: str | None, at: datetime | None) -> tuple[View, int]:
         state, visible = self._state_at(clock(at))
-        view = View(state.corpus, state.stories.of_doc.array, visible, self._reader(state, reader))
+        view = View(state.corpus, state.stories.of_doc.array, visible, self._reader(state, reader), state.topics.model)
         return view, visible_doc(state, visible, article)
 
     def _reader(self, state: State, name: str | None) -> Reader:

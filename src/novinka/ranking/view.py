@@ -8,6 +8,7 @@ from novinka.arrays import Array
 from novinka.corpus import Corpus
 from novinka.novelty import Judgement, Knowledge, Reader, judge
 from novinka.ranking.mutes import muted
+from novinka.topics import TopicModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,7 @@ class View:
     story_of: Array  # per doc
     visible: Array  # per doc: the gate's mask
     reader: Reader
+    topics: TopicModel | None = None  # for the published methods
 
     def after_reading(self, doc: int) -> "View":
         knowledge = self.reader.knowledge.after_reading(self.corpus, np.array([doc]))

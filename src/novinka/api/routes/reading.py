@@ -12,6 +12,7 @@ from novinka.model.fields import MAX_COUNT
 
 StartId = Annotated[str | None, QueryParameter(description="The id of the article just read.")]
 StartUrl = Annotated[str | None, QueryParameter(description="Or the address of its page.")]
+Candidates = Annotated[str | None, QueryParameter(description="`topic-pairs`, `spreading-activation` or `stories`.")]
 
 
 class Next(Items[Pick]):
@@ -26,14 +27,22 @@ async def read_next(
     reader: Reader = None,
     limit: Limit = 10,
     method: Method = "auto",
+    candidates: Candidates = None,
 ) -> Next:
     """Read next
 
     Articles on this one's subject that add to it, to what the reader knows, and to each other.
     """
     article, reader = await _start(request, article, url), request.reader(reader)
-    picks = await request.service.quick(
-        request.engine.read_next, article, reader=reader, limit=limit, method=method, at=request.at
+    run = request.service.quick if method == "auto" and not candidates else request.service.slow
+    picks = await run(
+        request.engine.read_next,
+        article,
+        reader=reader,
+        limit=limit,
+        method=method,
+        candidates=candidates,
+        at=request.at,
     )
     return Next(picks, article)
 
@@ -69,7 +78,8 @@ async def novelty(
 
     It is compared with the articles `read`, with what a `reader` knows, or with both together.
     """
-    return await request.service.quick(
+    run = request.service.quick if method == "auto" else request.service.slow
+    return await run(
         request.engine.novelty, article, read=read, reader=request.reader(reader), method=method, at=request.at
     )
 
