@@ -5,7 +5,7 @@ import pytest
 from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
 
 ADDED = "Divers recovered a missing forklift driver from the dock basin at dawn."
-FOOTER = "Morning Courier members enjoy puzzles, recipes and discounted theatre tickets."
+FOOTER = "Night workers! Morning Courier members enjoy puzzles, recipes and discounted theatre tickets."
 
 
 def judged(engine, text, **fields):

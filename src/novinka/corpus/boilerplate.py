@@ -39,7 +39,9 @@ def _flag(
                 earlier_use[sentence] = last
                 flags[sentence] |= flags[last] & BOILERPLATE
                 reused += not flags[last] & BOILERPLATE
-        if revises[doc] >= 0 or 2 * reused > stop - start:  # a copy says nothing of what is boilerplate
+        # A copy says nothing of what is boilerplate. A teaser may be mostly footer, but its opening is its own.
+        opening = start + (start < stop and flags[start] & TITLE != 0)
+        if revises[doc] >= 0 or (2 * reused > stop - start and earlier_use[opening] >= 0):
             continue
         for sentence in range(start, stop):
             last_use[(prints[sentence] + np.uint64(source[doc])) % np.uint64(SLOTS)] = sentence

@@ -20,7 +20,7 @@ BIAS, PER_UNCOVERED, PER_UNSEEN_PAIR, PER_UNSEEN_TERM = -3.4, 1.4, 1.9, 1.1
 RETOLD = 0.5  # the mean of the first two shares, up to which a sentence only retells
 VERBATIM, RETOLD_AMID_VERBATIM = 3, 0.25  # in a text with this many copied sentences, another was put in for a reason
 CLOSE = 0.7  # cover from which two sentences are versions of one
-ON_SUBJECT = 0.4  # a recurring sentence is no footer if the rest of its article has this much of it
+ON_SUBJECT, ON_SUBJECT_TERMS = 0.4, 3  # a recurring sentence is no footer if its article shares this much of it
 SHORT_BODY = 40  # words; under this, the headline is much of the news
 MOST_HOLDERS = 48  # known sentences tried per term
 LONGEST_ALIGNED = 200  # words; a longer sentence is told only by its exact copy
@@ -133,7 +133,7 @@ def _compare(
             continue
         start = min(start + (datelines[s - first] if s - first < len(datelines) else 0), end - 1)
         total = unseen = unseen_common = on_subject = 0.0
-        unseen_pairs = count = 0
+        unseen_pairs = subject_terms = count = 0
         unseen_figure = unseen_name = False
         for i in range(start, end):
             t, word = local[i], words[base + i]
@@ -143,6 +143,7 @@ def _compare(
             counted_in[t] = s + 1
             total += weight[t]
             on_subject += weight[t] * in_body[t]
+            subject_terms += in_body[t]
             if not head[t]:
                 unseen += weight[t]
                 unseen_common += weight[t] * (frequency[term_of[word]] > 2)  # rarer ones are mostly slips and noise
@@ -162,7 +163,8 @@ def _compare(
             cover[k] = 0
         pair_share = unseen_pairs / (end - start - 1) if end - start > 1 else 1.0
         total, covered = (total, covered / total) if total else (1.0, 1 - pair_share)
-        is_footer = sentence_flags[s] & BOILERPLATE != 0 and body_words > 0 and on_subject < ON_SUBJECT * total
+        off_subject = on_subject < ON_SUBJECT * total or subject_terms < ON_SUBJECT_TERMS
+        is_footer = sentence_flags[s] & BOILERPLATE != 0 and body_words > 0 and off_subject
         if is_footer and not (reissue and covered >= 0.5):  # a template's lines recur too
             continue
 
