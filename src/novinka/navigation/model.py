@@ -1,0 +1,197 @@
+"""Wu, Alvino, Smola and Basilico's model of a page: hidden interest in a row, then scrolling it, then clicks in it.
+
+Each logit is a sum of terms. A term is a block of parameters, the codes that pick some of them, and what they multiply.
+"""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of, gain, gains, places
+from novinka.navigation.weights import Weights, numbered
+
+Level = Literal["shared", "reader", "visit"]
+
+TOUCH = 0.05  # the chance of a swipe that was not meant
+VISIBLE = 4  # cards that show without scrolling
+MOST_COUNTED = 10  # impressions, and positions
+LATENT = 16  # dimensions of the learned part of a row's vector
+
+# Where a new installation starts. What is fitted is the difference from these.
+CLICK_BIAS, VARIETY, TIRING, REREADING = -3.0, 0.5, -0.25, -1.0
+
+_LATENT_CODES = codes_of(f"latent {i}" for i in range(LATENT))
+_ONE = np.zeros((1, 1), np.int64)
+
+
+class Block(Enum):
+    """Whose parameters they are, the penalty on their squares, and the paper's name for them."""
+
+    INTEREST_BIAS = "shared", 0.01, "b"
+    ROW_BIAS = "shared", 10, "b_row"
+    ROW_VECTOR = "shared", 10, "v_row"
+    INTEREST = "shared", 10, "w_0"
+    READER_INTEREST = "reader", 10, "w_u"
+    VISIT_INTEREST = "visit", 1, "w_s"
+    SCROLL = "shared", 0, "delta"
+    CLICK_BIAS = "shared", 0.01, "beta"
+    POSITION = "shared", 1, "beta_i"
+    FATIGUE = "shared", 1, "phi"
+    REREAD = "shared", 1, "eta"
+    VARIETY = "shared", 10, "psi"
+    TASTE = "shared", 10, "theta_0"
+    ROW_TASTE = "shared", 10, "theta_row"
+    READER_TASTE = "reader", 10, "theta_u"
+    READER_ROW_TASTE = "reader", 10, "theta_u_row"
+
+    def __init__(self, level: Level, penalty: float, symbol: str) -> None:
+        self.level, self.penalty, self._salt = level, penalty, codes_of([symbol]) | 1
+
+    @property
+    def floor(self) -> float:
+        """Variety is never held against a card."""
+        return -VARIETY if self is Block.VARIETY else -np.inf
+
+    def codes(self, features: Array = _ONE, owner: Array | None = None) -> Array:
+        """Names one parameter for each feature, and with an `owner` per line, for each owner."""
+        salted: Array = features + (self._salt if owner is None else (2 * owner[:, None] + 1) * self._salt)
+        return salted
+
+
+class Term(NamedTuple):
+    block: Block
+    codes: Array  # (cases, any width), or one line for all cases
+    values: Array  # likewise
+
+
+@dataclass(frozen=True)
+class Model:
+    shared: Weights = field(default_factory=Weights)
+    reader: Weights = field(default_factory=Weights)
+    visit: Weights = field(default_factory=Weights)
+    accident: float = 0.0  # the chance of a scroll without interest
+
+    def weights(self, block: Block, codes: Array) -> Array:
+        table: Weights = getattr(self, block.level)
+        return table[codes] if table else np.zeros(codes.shape)
+
+    def total(self, terms: list[Term], cases: int) -> Array:
+        logits = np.zeros(cases)
+        for block, codes, values in terms:
+            if getattr(self, block.level):
+                logits += (self.weights(block, codes) * values).sum(axis=1)
+        return logits
+
+    def learned_vector(self, rows: Rows) -> Vectors:
+        """It is 0 for a row that was not seen often enough to have one."""
+        codes = np.broadcast_to(_LATENT_CODES, (rows.size, LATENT))
+        return Vectors(codes, self.weights(Block.ROW_VECTOR, Block.ROW_VECTOR.codes(codes, rows.identity)))
+
+    def interest(self, rows: Rows) -> Array:
+        terms = bias_terms(rows) + vector_terms(rows, rows.vector) + vector_terms(rows, self.learned_vector(rows))
+        return sigmoid(self.total(terms, rows.size))
+
+    def scroll_logits(self, rows: Rows) -> Array:
+        """Given interest."""
+        return self.weights(Block.SCROLL, Block.SCROLL.codes(owner=rows.identity))[:, 0]
+
+    def click_logits(self, rows: Rows) -> Array:
+        """Per card, given interest."""
+        start, terms = click_terms(rows, gains(rows.cards), places(rows.cards.row))
+        logits: Array = start + self.total(terms, len(start))
+        return logits
+
+    def scores(self, rows: Rows, visible: int = VISIBLE) -> Array:
+        """Each row's chance of at least one click."""
+        row, unclicked = rows.cards.row, log_sigmoid(-self.click_logits(rows))
+        in_all = -np.expm1(np.bincount(row, unclicked, rows.size))
+        in_view = -np.expm1(np.bincount(row, unclicked * (places(row) < visible), rows.size))
+        scrolling = sigmoid(self.scroll_logits(rows))
+        scores: Array = self.interest(rows) * (scrolling * in_all + (1 - scrolling) * in_view)
+        return scores
+
+    def mood(self, rows: Rows) -> Array:
+        """Per card, how well it goes with what this visit has shown an interest in."""
+        (codes, values), visit = rows.cards.features, rows.visit[rows.cards.row]
+        return self.total([Term(Block.VISIT_INTEREST, Block.VISIT_INTEREST.codes(codes, visit), values)], len(visit))
+
+    def arrange(self, row: Rows, appeal: Array, count: int) -> tuple[list[int], list[float]]:
+        """Fill one row from its cards, each time taking the likeliest click. `appeal` is added to their logits.
+
+        Returns the places of the cards taken, and their chances.
+        """
+        codes, values = row.cards.features
+        start, terms = click_terms(row, np.zeros_like(values), np.zeros(len(values), np.int64))
+        logits = start + self.total(terms, len(start)) + appeal
+        variety = VARIETY + self.weights(Block.VARIETY, Block.VARIETY.codes(codes))
+        table, slots = numbered(codes.ravel())
+        sums, slots, taken, found = np.zeros(len(table)), slots.reshape(codes.shape), [], []
+        for _ in range(min(count, len(logits))):
+            now = logits + np.einsum("ij,ij->i", variety, gain(values, sums[slots]))
+            best = int(now.argmax())
+            taken.append(best)
+            found.append(now[best])
+            logits[best] = -np.inf
+            sums[slots[best]] += values[best]
+        return taken, sigmoid(np.array(found)).tolist()
+
+
+def bias_terms(rows: Rows) -> list[Term]:
+    one = np.ones((1, 1))
+    return [_term(Block.INTEREST_BIAS, _ONE, one), _term(Block.ROW_BIAS, _ONE, one, rows.identity)]
+
+
+def vector_terms(rows: Rows, vector: Vectors) -> list[Term]:
+    return [
+        _term(Block.INTEREST, *vector),
+        _term(Block.READER_INTEREST, *vector, rows.reader),
+        _term(Block.VISIT_INTEREST, *vector, rows.visit),
+    ]
+
+
+def click_terms(rows: Rows, gained: Array, position: Array) -> tuple[Array, list[Term]]:
+    """Per card: its logit before any fit, and the terms that are added to that."""
+    cards: Cards = rows.cards
+    identity, reader, one = rows.identity[cards.row], rows.reader[cards.row], np.ones((1, 1))
+    tired = np.minimum(cards.passed_over, MOST_COUNTED)
+    start = CLICK_BIAS + VARIETY * gained.sum(axis=1) + TIRING * tired + REREADING * cards.read_before
+    return start, [
+        _term(Block.CLICK_BIAS, _ONE, one),
+        _term(Block.POSITION, np.minimum(position, MOST_COUNTED)[:, None], one),
+        _term(Block.FATIGUE, tired[:, None], (tired > 0)[:, None]),
+        _term(Block.REREAD, _ONE, cards.read_before[:, None]),
+        _term(Block.VARIETY, cards.features.codes, gained),
+        _term(Block.TASTE, *cards.features),
+        _term(Block.ROW_TASTE, *cards.features, identity),
+        _term(Block.READER_TASTE, *cards.features, reader),
+        _term(Block.READER_ROW_TASTE, *cards.features, reader + identity),
+    ]
+
+
+def posterior(rows: Rows, interest: Array, scroll: Array, click: Array, accident: float) -> tuple[Array, float]:
+    """The E-step, from logits: each row's chance of having held interest, and the log likelihood of all of them."""
+    cards, scrollable, scrolled = rows.cards, rows.scrolled != UNKNOWN, rows.scrolled == 1
+    interested = log_sigmoid(interest) + scrollable * log_sigmoid(np.where(scrolled, scroll, -scroll))
+    interested += np.bincount(cards.row, log_sigmoid(np.where(cards.clicked, click, -click)), rows.size)
+    chance = np.where(scrolled, accident, 1 - accident * scrollable)
+    chance[cards.row[cards.clicked]] = 0
+    with np.errstate(divide="ignore"):
+        either = np.logaddexp(interested, log_sigmoid(-interest) + np.log(chance))
+    return np.exp(interested - either), float(either.sum())
+
+
+def log_sigmoid(logits: Array) -> Array:
+    logs: Array = -np.logaddexp(0, -logits)
+    return logs
+
+
+def sigmoid(logits: Array) -> Array:
+    chances: Array = np.exp(log_sigmoid(logits))
+    return chances
+
+
+def _term(block: Block, features: Array, values: Array, owner: Array | None = None) -> Term:
+    return Term(block, block.codes(features, owner), values)

@@ -1,0 +1,106 @@
+"""Rows and cards as the model sees them.
+
+A feature, a row and a reader are each named by a 64-bit code, so vectors are sparse and need no vocabulary.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from novinka.arrays import Array, kernel
+
+UNKNOWN = -1  # in place of `scrolled`: the row was too short to scroll, or nothing was reported
+
+
+class Vectors(NamedTuple):
+    """One sparse vector a line. No code comes twice in a line, and a value of 0 is padding."""
+
+    codes: Array
+    values: Array
+
+    def at(self, lines: Array) -> "Vectors":
+        return Vectors(self.codes[lines], self.values[lines])
+
+
+class Cards(NamedTuple):
+    row: Array  # ascending; within a row, cards are in the order shown
+    features: Vectors  # not negative
+    passed_over: Array  # earlier impressions without a click
+    read_before: Array
+    clicked: Array
+
+
+class Rows(NamedTuple):
+    """Rows that were seen, or that could be served."""
+
+    identity: Array
+    reader: Array
+    visit: Array
+    vector: Vectors
+    scrolled: Array
+    cards: Cards
+
+    @property
+    def size(self) -> int:
+        return len(self.identity)
+
+
+def codes_of(names: Iterable[str]) -> Array:
+    return np.fromiter((xxhash.xxh3_64_intdigest(name.encode()) for name in names), np.uint64).view(np.int64)
+
+
+def places(groups: Array) -> Array:
+    """Each item's place in its run of equals, from 0."""
+    counted = np.arange(len(groups))
+    return counted - groups.searchsorted(groups)
+
+
+def summed(vectors: Vectors, group: Array, groups: int, width: int) -> Vectors:
+    """The sum of each group's lines, cut to its `width` largest values. `group` is ascending."""
+    sums = Vectors(np.zeros((groups, width), np.int64), np.zeros((groups, width)))
+    _accumulate(*vectors, group, np.empty_like(vectors.values), *sums)
+    return sums
+
+
+def gains(cards: Cards) -> Array:
+    """What each card adds to ln(1 + the sum of a feature) in its row: less, the more the row has of it already."""
+    codes, values = cards.features
+    before = np.empty_like(values)
+    _accumulate(codes, values, cards.row, before, codes[:0], values[:0])
+    return gain(values, before)
+
+
+def gain(values: Array, before: Array) -> Array:
+    added: Array = np.log1p(values / (1 + before))
+    return added
+
+
+@kernel
+def _accumulate(codes: Array, values: Array, group: Array, before: Array, top_codes: Array, top_sums: Array) -> None:
+    """Notes each value's running sum in its group, and each group's largest sums if there is room for them."""
+    start = 0
+    while start < len(group):
+        stop = start
+        while stop < len(group) and group[stop] == group[start]:
+            stop += 1
+        size = 2 * (stop - start) * codes.shape[1] + 1
+        table, sums = np.zeros(size, np.int64), np.zeros(size)
+        for line in range(start, stop):
+            for i in range(codes.shape[1]):
+                slot = codes[line, i] % size
+                while sums[slot] > 0 and table[slot] != codes[line, i]:
+                    slot = (slot + 1) % size
+                before[line, i], table[slot] = sums[slot], codes[line, i]
+                sums[slot] += values[line, i]
+        if len(top_sums):
+            best_codes, best = top_codes[group[start]], top_sums[group[start]]
+            for slot in range(size):
+                place = len(best) - 1
+                if sums[slot] > best[place]:
+                    while place and sums[slot] > best[place - 1]:
+                        best[place], best_codes[place] = best[place - 1], best_codes[place - 1]
+                        place -= 1
+                    best[place], best_codes[place] = sums[slot], table[slot]
+        start = stop

@@ -1,0 +1,148 @@
+"""The next rows of a page, and the cards in them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import asdict
+
+from novinka.arrays import Array
+from novinka.model.page import MAX_ROWS, Card, Page, Row
+from novinka.navigation import Features, Visit
+from novinka.navigation.features import row_vectors
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places
+from novinka.novelty import Judgement
+from novinka.ranking.page.cursor import Cursor, mark
+from novinka.ranking.page.drafts import Draft
+from novinka.ranking.page.stock import Stock
+from novinka.ranking.picks import to_pick
+from novinka.ranking.reasons import NONE, reasons
+from novinka.ranking.recommend import PINNED
+from novinka.ranking.scene import Scene
+from novinka.ranking.shelf import best
+from novinka.ranking.view import View
+
+CONSIDERED = 200  # stories, to fill one row from
+MOOD = 2.0  # how much the visit's interests count in the choice of cards
+PIN = 1e15  # added to a logit: more than any difference in dates
+
+
+def next_rows(
+    scene: Scene,
+    view: View,
+    stock: Stock,
+    drafts: Sequence[Draft],
+    visit: Visit,
+    features: Features,
+    cursor: Cursor,
+    count: int,
+    cards: int,
+) -> Page:
+    composer, served, rows = _Composer(scene, view, stock, visit, features, cards), list(cursor.rows), list[Row]()
+    for draft in composer.in_order(drafts, served):
+        if len(rows) == count or len(served) == MAX_ROWS:
+            more = True
+            break
+        if row := composer.fill(draft):
+            rows.append(row)
+            served.append(mark(row.id))
+    else:
+        more = False
+    cursor = Cursor(cursor.since, tuple(served), (*cursor.stories, *stock.closed()))
+    left = len(stock.leaders(np.flatnonzero(stock.due))) if more else 0
+    return Page(rows, cursor.encode() if more and not cursor.is_full else None, left)
+
+
+class _Composer:
+    def __init__(self, scene: Scene, view: View, stock: Stock, visit: Visit, features: Features, cards: int) -> None:
+        self._scene, self._view, self._stock, self._visit, self._size = scene, view, stock, visit, cards
+        self._features, self._judged = features.of(stock.docs), dict[int, Judgement]()
+        articles = scene.corpus.catalog.article.array
+        self._passed_over = visit.passed_over(articles[stock.docs])
+        self._read_before = np.zeros(len(stock.docs), np.bool_)
+        self._read_before[stock.known] = np.isin(
+            articles[stock.docs[stock.known]], articles[view.reader.knowledge.docs]
+        )
+
+    def in_order(self, drafts: Sequence[Draft], served: list[int]) -> Iterator[Draft]:
+        """Those that have enough left when their turn comes, and are not among the `served`, which may grow."""
+        waiting = [draft for draft in drafts if draft.plan.kind != "more" and mark(draft.id) not in served]
+        for fixed in (True, False):
+            for draft in self._ranked([draft for draft in waiting if draft.plan.fixed == fixed]):
+                if mark(draft.id) not in served and len(self._stock.leaders(draft.places)) >= draft.fewest:
+                    yield draft
+        for draft in drafts:
+            while draft.plan.kind == "more" and self._stock.open[draft.places].any():
+                yield draft._replace(id=f"{draft.id}:{len(served) + 1}")
+
+    def fill(self, draft: Draft) -> Row | None:
+        """None if too many of its stories turn out to be muted, or to hold only repeats."""
+        stock = self._stock
+        while True:
+            leaders = stock.leaders(draft.places)
+            if len(leaders) < draft.fewest:
+                return None
+            appeal = draft.appeal[leaders] + PIN * stock.pin[leaders]
+            shortlist = best(appeal, CONSIDERED)
+            leaders, appeal = leaders[shortlist], appeal[shortlist]
+            row, model = self._rows([draft], np.zeros(len(leaders), np.int64), leaders), self._visit.model
+            taken, chances = model.arrange(row, appeal + MOOD * model.mood(row), self._size)
+            chosen = leaders[taken]
+            if not len(wanting := self._vet(chosen)):
+                break
+            self._vet(draft.places[stock.open[draft.places] & np.isin(stock.story[draft.places], stock.story[wanting])])
+        stock.close(chosen)
+        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, stock.blended, chosen.tolist())
+        cards = [
+            self._card(place, chance, draft.reason.format(title=title), reason)
+            for place, chance, reason in zip(chosen.tolist(), chances, own, strict=True)
+        ]
+        return Row(draft.id, draft.plan.kind, title, cards)
+
+    def _ranked(self, drafts: list[Draft]) -> list[Draft]:
+        """Fixed rows keep their order; the others go by their chance of a click. So do ties."""
+        if len(drafts) < 2 or drafts[0].plan.fixed:
+            return drafts
+        stock, members = self._stock, np.concatenate([draft.places for draft in drafts])
+        row = np.arange(len(drafts)).repeat([len(draft.places) for draft in drafts])
+        row, members = row[stock.open[members]], members[stock.open[members]]
+        leading = np.diff(row << 32 | stock.story[members], prepend=-1) != 0
+        row, members = row[leading], members[leading]
+        first = places(row) < self._size
+        scores = self._visit.model.scores(self._rows(drafts, row[first], members[first]))
+        scores *= [draft.plan.weight for draft in drafts]
+        return [drafts[i] for i in best(scores, len(drafts)).tolist()]
+
+    def _rows(self, drafts: Sequence[Draft], row: Array, members: Array) -> Rows:
+        features, nobody = self._features.at(members), np.zeros(len(drafts), np.int64)
+        unclicked = np.zeros(len(row), np.bool_)
+        cards = Cards(row, features, self._passed_over[members], self._read_before[members], unclicked)
+        vector = row_vectors(features, row, len(drafts))
+        return Rows(codes_of(draft.id for draft in drafts), nobody, nobody, vector, nobody + UNKNOWN, cards)
+
+    def _vet(self, members: Array) -> Array:
+        """Judge these docs. Returns, and closes, those that the reader does not want or that add nothing."""
+        stock = self._stock
+        new = members[[place not in self._judged for place in members.tolist()]]
+        stock.open[new] = self._view.welcome(stock.docs[new])
+        if len(new := new[stock.open[new]]):
+            judgements = self._view.judge(stock.docs[new])
+            self._judged.update(zip(new.tolist(), judgements, strict=True))
+            stock.open[new] = [judgement.verdict != "repeat" for judgement in judgements]
+        return members[~stock.open[members]]
+
+    def _card(self, place: int, chance: float, for_row: str, own: str) -> Card:
+        scene, judgement = self._scene, self._judged[place]
+        catalog, docs = scene.corpus.catalog, scene.stories.members(self._stock.story[place])
+        sources = catalog.source.array[docs[scene.visible[docs]]].tolist()
+        outlets = dict.fromkeys([catalog.source.array[judgement.doc], *dict(Counter(sources).most_common())])
+        if self._stock.pin[place]:
+            reason = PINNED
+        elif judgement.verdict == "update":
+            reason = ""  # what it adds is the reason
+        else:
+            reason = (
+                ". ".join(part for part in (for_row, own) if part and part != NONE) or "You have not read this story"
+            )
+        pick = to_pick(self._view, judgement, chance, reason)
+        return Card(**asdict(pick), outlets=[catalog.sources[i] for i in outlets if i], articles=len(sources))

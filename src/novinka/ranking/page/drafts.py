@@ -1,0 +1,164 @@
+"""From a layout to the rows that could be served, each with the docs that it may take."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from novinka.arrays import Array
+from novinka.model.page import RowPlan
+from novinka.navigation import Navigation
+from novinka.ranking.candidates import bigness
+from novinka.ranking.page.stock import Stock
+from novinka.ranking.scene import Scene, Taste
+from novinka.ranking.signals import PLACE
+from novinka.topics import TopicModel
+from novinka.topics.labels import CONSULTED, Labeller
+
+FEWEST_IN_FAMILY = 3  # cards; fewer are left for the end of the page
+LARGEST = 40  # rows of one family are considered at a time
+ON_TOPIC = 0.3  # the least share of a doc that its topic must have
+POPULAR = 2.0  # the signal for the last hour's clicks
+
+TITLES = {
+    "updates": "Updates to stories you have read",
+    "top": "Top stories",
+    "for_you": "For you",
+    "quiet": "From quiet feeds",
+    "latest": "Latest",
+    "more": "More stories",
+}
+
+
+class Draft(NamedTuple):
+    id: str
+    plan: RowPlan
+    title: Callable[[Array], str]  # from the docs chosen
+    places: Array  # in the stock, ascending
+    appeal: Array  # per doc of the stock, as a logit
+    reason: str = ""  # for each of its cards, with {title} and {outlets}; by default the card's own
+    fewest: int = 1
+
+
+class Drafter:
+    def __init__(
+        self,
+        scene: Scene,
+        taste: Taste,
+        stock: Stock,
+        folders: Mapping[str, Array],
+        topics: TopicModel | None,
+        navigation: Navigation,
+    ) -> None:
+        """`folders` has a mask of docs for each."""
+        self._scene, self._taste, self._stock = scene, taste, stock
+        self._folders, self._topics, self._navigation = folders, topics, navigation
+        self._labeller = Labeller(scene.corpus, lambda _, docs: int(docs[0]))
+
+    def drafts(self, plan: RowPlan, allowed: Array | None) -> Iterator[Draft]:
+        """`allowed` is the mask of the docs that pass the plan's filters, if it has any."""
+        stock, catalog = self._stock, self._scene.corpus.catalog
+        signals, appeal, reason = stock.blended.signals, stock.appeal, ""
+        members = stock.due if allowed is None else allowed[stock.docs]
+        match plan.kind:
+            case "section":
+                yield from self._sections(plan, np.flatnonzero(members & stock.due))
+                return
+            case "topic":
+                yield from self._topic_rows(plan, np.flatnonzero(members & stock.due))
+                return
+            case "storyline":
+                yield from self._storylines(plan, np.flatnonzero(members & stock.due))
+                return
+            case "updates":
+                members = members & stock.known
+            case "top":
+                big = (signals[PLACE["coverage"]] > 0) | (signals[PLACE["clicks_1h"]] >= POPULAR) | (stock.pin > 0)
+                members = members & big if (members & big & ~stock.known).any() else members
+                appeal = bigness(signals) + signals[PLACE["clicks_1h"]]
+                appeal += 0 if self._scene.boosts is None else np.log(self._scene.boosts[stock.docs])
+            case "for_you":
+                members = members & (len(self._taste.docs) > 0)
+            case "quiet":
+                members, reason = members & (signals[PLACE["quiet"]] > 0), "From a source that seldom publishes"
+            case "latest":  # a second's difference outweighs everything else
+                appeal, reason = 100.0 * (catalog.published.array[stock.docs] - self._scene.now), "Among the latest"
+            case "custom" if plan.query:
+                reason = "Matches the search “{title}”"
+            case "custom" if plan.articles:
+                appeal, reason = np.zeros(len(appeal)), "Chosen for “{title}”"
+                for place, doc in enumerate(catalog.docs_of(plan.articles[::-1]).tolist(), 1):
+                    appeal[stock.docs == doc] = 100 * (place - len(plan.articles))
+        title = plan.title or TITLES.get(plan.kind) or plan.query or plan.id
+        yield Draft(plan.id, plan, _always(title), np.flatnonzero(members), appeal, reason)
+
+    def _sections(self, plan: RowPlan, places: Array) -> Iterator[Draft]:
+        catalog, docs = self._scene.corpus.catalog, self._stock.docs[places]
+        for name, mask in self._folders.items():
+            yield self._member(plan, name, _always(name), places[mask[docs]], "In your folder “{title}”", fewest=1)
+        if self._folders:
+            return
+        names, labels, reason = catalog.categories, catalog.category.array[docs], "In “{title}”"
+        if len(np.unique(labels[labels > 0])) < 2:
+            names, labels, reason = catalog.sources, catalog.source.array[docs], "From {title}"
+        for label, group in self._groups(places, labels - 1):
+            yield self._member(plan, names[label + 1], _always(names[label + 1]), group, reason)
+
+    def _topic_rows(self, plan: RowPlan, places: Array) -> Iterator[Draft]:
+        if (model := self._topics) is None:
+            return
+        mixtures = model.mixtures(self._scene.corpus, self._stock.docs[places])
+        strongest = mixtures.argmax(axis=1)
+        strongest[mixtures[np.arange(len(places)), strongest] < ON_TOPIC] = -1
+        for topic, group in self._groups(places, strongest):
+            terms = model.top_terms[topic]  # the id is a hash, since the term may come from docs behind the gate
+            name = xxhash.xxh32_hexdigest(self._scene.corpus.lexicon.terms[max(terms[0], 0)].encode())
+            yield self._member(plan, name, self._label(terms), group, "On the topic “{title}”")
+
+    def _storylines(self, plan: RowPlan, places: Array) -> Iterator[Draft]:
+        catalog, navigation = self._scene.corpus.catalog, self._navigation
+        if not len(navigation.storyline):
+            return
+        of_article = np.full(len(catalog.ids) + 1, -1)
+        of_article[navigation.storyline_article.array] = navigation.storyline.array
+        for code, group in self._groups(places, of_article[catalog.article.array[self._stock.docs[places]]]):
+            yield self._member(plan, f"{code:x}", self._label(None), group, "In the running storyline “{title}”")
+
+    def _groups(self, places: Array, labels: Array) -> Iterator[tuple[int, Array]]:
+        """Those with most left to serve, and as many of the largest, which may have been seen. -1 is no label."""
+        places, labels = places[labels >= 0], labels[labels >= 0]
+        found, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        left = np.bincount(group, self._stock.open[places], len(found))
+        for i in sorted({i for size in (left, sizes) for i in (-size).argsort(kind="stable")[:LARGEST].tolist()}):
+            if sizes[i] >= FEWEST_IN_FAMILY:
+                yield int(found[i]), places[group == i]
+
+    def _member(
+        self,
+        plan: RowPlan,
+        name: str,
+        title: Callable[[Array], str],
+        places: Array,
+        reason: str,
+        fewest: int = FEWEST_IN_FAMILY,
+    ) -> Draft:
+        return Draft(f"{plan.id}:{name[:1000]}", plan, title, places, self._stock.appeal, reason, fewest)
+
+    def _label(self, terms: Array | None) -> Callable[[Array], str]:
+        """In the words of the docs on show. With no `terms`, by the key terms that most of them share."""
+
+        def label(docs: Array) -> str:
+            wanted = terms
+            if wanted is None:
+                keys = np.concatenate([self._scene.stories.sketches.of(doc)[:16] for doc in docs.tolist()])
+                wanted, firsts, uses = np.unique(keys, return_index=True, return_counts=True)
+                wanted = wanted[np.lexsort((firsts, -uses))[:CONSULTED]]
+            words, _, headline = self._labeller.name(wanted, docs)
+            return words[:1].upper() + words[1:] or headline
+
+        return label
+
+
+def _always(title: str) -> Callable[[Array], str]:
+    return lambda _: title
