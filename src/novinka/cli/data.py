@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import typer
 
@@ -12,9 +12,14 @@ from novinka.errors import InputError
 
 commands = typer.Typer()
 
+MAX_REFUSALS_SHOWN = 20
+
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files to read; - is standard input.")]
 Map = Annotated[
-    list[str] | None, typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--map", metavar="FIELD=COLUMN", help="Read a field from this column, or with FIELD= from none. Repeatable."
+    ),
 ]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date like 01/02/2025.")]
 Timezone = Annotated[
@@ -31,7 +36,7 @@ def import_articles(
     timezone: Timezone = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add articles from JSON Lines, JSON, CSV, TSV or Parquet files, or a folder of text or HTML."""
+    """Add articles from JSON Lines, JSON, CSV, TSV or Parquet files, saved feeds, or a folder of text or HTML."""
     from novinka.formats import read_articles
 
     rows = _Rows(read_articles, files, mapping, date_order, timezone)
@@ -59,13 +64,17 @@ def record(
 @commands.command()
 def export(
     context: typer.Context,
-    what: Literal["articles", "events"],
+    what: Literal["articles", "events", "feeds"],
     revisions: Annotated[bool, typer.Option("--revisions", help="Articles: their earlier forms too.")] = False,
 ) -> None:
-    """Write all articles or events to standard output, as JSON Lines."""
+    """Write all articles or events to standard output, as JSON Lines; or the feeds, as OPML."""
     from novinka.formats import write_lines
+    from novinka.formats.opml import write_opml
 
     with opened(context) as engine:
+        if what == "feeds":
+            write_opml(engine.feeds(), sys.stdout.buffer)
+            return
         records = engine.export_articles(revisions=revisions) if what == "articles" else engine.export_events()
         write_lines(records, sys.stdout.buffer)
 
@@ -75,6 +84,29 @@ def maintain(context: typer.Context) -> None:
     """Do the background work that is due."""
     with opened(context) as engine:
         engine.maintain()
+
+
+class Refusals:
+    """Prints the first few things that were refused, and at the end how many more there were."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def add(self, message: str) -> None:
+        from novinka.cli.output import complain
+
+        self.count += 1
+        if self.count <= MAX_REFUSALS_SHOWN:
+            complain(message)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        from novinka.cli.output import complain
+
+        if self.count > MAX_REFUSALS_SHOWN:
+            complain(f"... and {self.count - MAX_REFUSALS_SHOWN:,} more")
 
 
 class _Rows:
@@ -88,32 +120,45 @@ class _Rows:
         date_order: str | None,
         timezone: str | None,
     ) -> None:
-        pairs = [pair.partition("=")[::2] for pair in mapping or []]
-        if not all(field and column for field, column in pairs):
-            raise InputError("--map takes FIELD=COLUMN, such as --map title=Heading")
-        self._options = {"mapping": dict(pairs), "date_order": date_order, "timezone": timezone}
+        pairs = [pair.partition("=") for pair in mapping or []]
+        if not all(field and equals for field, equals, _ in pairs):
+            raise InputError("--map takes FIELD=COLUMN, such as --map title=Heading, or FIELD= for no column")
+        columns = {field: column for field, _, column in pairs}
+        self._options = {"mapping": columns, "date_order": date_order, "timezone": timezone}
         self._read, self._files, self._refused = read, files, 0
 
     def __iter__(self) -> Iterator[Any]:
-        from novinka.cli.output import with_progress
-        from novinka.formats import BadRow
+        from novinka.cli.output import complain
 
         for path in self._files:
             try:
-                source = sys.stdin.buffer if str(path) == "-" else path
-                for row in with_progress(self._read(source, **self._options), f"Reading {path}"):
-                    if isinstance(row, BadRow):
-                        self._refuse(f"{row.place}: {row.cause}")
-                    else:
-                        yield row
+                yield from self._of_file(path)
             except InputError as error:
-                self._refuse(str(error))
+                self._refused += 1
+                complain(str(error))
 
-    def _refuse(self, message: str) -> None:
-        from novinka.cli.output import complain
+    def _of_file(self, path: Path) -> Iterator[Any]:
+        from novinka.cli.output import complain, with_progress
+        from novinka.formats import BadRow
+        from novinka.model import Article
 
-        self._refused += 1
-        complain(message)
+        source, good, with_content = sys.stdin.buffer if str(path) == "-" else path, 0, 0
+        with Refusals() as refusals:
+            for row in with_progress(self._read(source, **self._options), f"Reading {path}"):
+                if isinstance(row, BadRow):
+                    self._refused += 1
+                    refusals.add(str(row))
+                else:
+                    good += 1
+                    with_content += not isinstance(row, Article) or bool(row.title or row.text or row.html)
+                    yield row
+        if not good and not refusals.count:
+            complain(f"{path}: gave no rows; check that it has rows below its header, and see --map for its columns")
+        elif good and not with_content:
+            complain(
+                f"{path}: no article has a title or a text; "
+                "if the file holds them, name their columns with --map title=COLUMN --map text=COLUMN"
+            )
 
     def report(self, subject: str, outcome: Any, as_json: bool) -> None:
         from msgspec.structs import asdict

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
 from novinka.engine.reading import Reading
+from novinka.engine.state import State
 from novinka.errors import BadRowsError, InputError, NotFoundError
+from novinka.formats.markup import with_clean_html
 from novinka.model import Added, Article, CheckedRows, Event, Quote, Recorded
-from novinka.store import Fact
+from novinka.store import Fact, Writer
 from novinka.text import detect_language, language_code
 
 T = TypeVar("T")
@@ -29,7 +31,7 @@ class Writing(Reading):
         # A file that holds an article and then its correction must change nothing the second time either.
         # So a row that equals an outdated revision waits, and reverts the article only if no later row follows it.
         waiting: dict[str, tuple[Article, bytes]] = {}
-        encoded = ((article, facts.encode(article)) for article in _checked(rows, Article.checked, problems))
+        encoded = ((article, facts.encode(article)) for article in _checked(rows, _clean_article, problems))
         for batch in _batches(encoded, lambda pair: len(pair[1])):
             self._add(batch, added, waiting)
         for batch in _batches(waiting.values(), lambda pair: len(pair[1])):
@@ -59,36 +61,45 @@ class Writing(Reading):
     def _add(
         self, batch: list[tuple[Article, bytes]], added: Added, waiting: dict[str, tuple[Article, bytes]] | None
     ) -> None:
-        languages = [language_code(a.language) or detect_language(a.title, a.text) for a, _ in batch]
+        languages = [language_of(article) for article, _ in batch]
         with self._replica.deciding() as (state, writer):
-            corpus, catalog = state.corpus, state.corpus.catalog
-            usual = _usual_language(corpus, languages)
-            revisions: list[Revision] = []
-            bodies, newest = [], dict[str, int]()
-            docs = catalog.docs_of([article.id for article, _ in batch]).tolist()
-            for (article, body), language, doc in zip(batch, languages, docs, strict=True):
-                digest, known = facts.digest(body), [catalog.digest.array[d] for d in catalog.revisions(doc)]
-                current = newest.get(article.id, known[0] if known else None)
-                if waiting:
-                    waiting.pop(article.id, None)
-                if digest == current:
-                    added.unchanged += 1
-                elif waiting is not None and digest in known:
-                    added.unchanged += 1
-                    waiting[article.id] = article, body
-                else:
-                    added.new += current is None
-                    added.revised += current is not None
-                    newest[article.id] = digest
-                    bodies.append(body)
-                    revisions.append(
-                        Revision(article, language or usual, digest, writer.now, writer.head + len(bodies))
-                    )
-            if revisions:
-                state.add_docs(revisions)
-                stories, merges = state.stories.decide(corpus, len(corpus) - len(revisions))
-                writer.append(list(map(facts.article_fact, revisions, bodies, stories)))
-                writer.append([facts.merge_fact(*merge) for merge in merges])
+            self._log_articles(state, writer, batch, languages, added, waiting)
+
+    def _log_articles(
+        self,
+        state: State,
+        writer: Writer,
+        batch: list[tuple[Article, bytes]],
+        languages: list[str],
+        added: Added,
+        waiting: dict[str, tuple[Article, bytes]] | None = None,
+    ) -> None:
+        corpus, catalog = state.corpus, state.corpus.catalog
+        usual = _usual_language(corpus, languages)
+        revisions: list[Revision] = []
+        bodies, newest = [], dict[str, int]()
+        docs = catalog.docs_of([article.id for article, _ in batch]).tolist()
+        for (article, body), language, doc in zip(batch, languages, docs, strict=True):
+            digest, known = facts.digest(body), [catalog.digest.array[d] for d in catalog.revisions(doc)]
+            current = newest.get(article.id, known[0] if known else None)
+            if waiting:
+                waiting.pop(article.id, None)
+            if digest == current:
+                added.unchanged += 1
+            elif waiting is not None and digest in known:
+                added.unchanged += 1
+                waiting[article.id] = article, body
+            else:
+                added.new += current is None
+                added.revised += current is not None
+                newest[article.id] = digest
+                bodies.append(body)
+                revisions.append(Revision(article, language or usual, digest, writer.now, writer.head + len(bodies)))
+        if revisions:
+            state.add_docs(revisions)
+            stories, merges = state.stories.decide(corpus, len(corpus) - len(revisions))
+            writer.append(list(map(facts.article_fact, revisions, bodies, stories)))
+            writer.append([facts.merge_fact(*merge) for merge in merges])
 
     def _record_all(self, events: Iterable[tuple[Event, Recorded]]) -> None:
         filed = ((event, facts.event_fact(_timed(event)), count) for event, count in events)
@@ -114,6 +125,14 @@ class Writing(Reading):
             quotes = self.catch_up(event.article, reader=event.reader, at=event.time)
             event.quotes = tuple(Quote(quote.text, quote.article) for quote in quotes)
         return event, fact._replace(body=facts.encode(event))
+
+
+def language_of(article: Article) -> str:
+    return language_code(article.language) or detect_language(article.title, article.text)
+
+
+def _clean_article(row: object) -> Article:
+    return with_clean_html(Article.checked(row))
 
 
 def _checked(

@@ -50,13 +50,14 @@ class Schema:
 ARTICLES = Schema(
     fields=ARTICLE_FIELDS,
     key="id",
-    needs=(("text", "title", "url", "id"),),
+    needs=(("text", "title", "url", "id", "html"),),
     times=("published", "embargo", "expires"),
     aliases={
         "id": "article_id item_id news_id doc_id document_id post_id content_id guid uuid",
         "title": "headline heading article_title web_title",
         "text": "body content full_text article_text article_body body_text content_text maintext article "
         "description summary abstract short_description",
+        "html": "content_html body_html article_html",
         "url": "link permalink article_url canonical_url web_url href",
         "source": "outlet publisher publication source_name site site_name domain source_domain",
         "published": "published_at pub_date published_date date_published publish_date publication_date date_publish "

@@ -56,7 +56,7 @@ def document_row(stream: Stream, encoding: str, id: str) -> Row:
     text = joined(stream.lines(encoding, limits.MAX_ROW), limits.MAX_ROW)
     if fault := stream.damage or text_fault(text, limits.MAX_ROW):
         raise InputError(f"{stream.name}: {fault}")
-    cells = _page(text) if is_page(stream.name, text) else _plain(text)
+    cells = page_cells(text) if is_page(stream.name, text) else _plain(text)
     if not cells.get("text"):
         raise InputError(f"{stream.name}: holds no article text")
     return Row(stream.name, {"id": id, **cells})
@@ -70,7 +70,8 @@ def _plain(text: str) -> dict[str, Any]:
     return {"text": text}
 
 
-def _page(html: str) -> dict[str, Any]:
+def page_cells(html: str) -> dict[str, Any]:
+    """The article on a web page; nothing if there is none."""
     with warnings.catch_warnings(action="ignore"):  # about its downloader, which we do not use
         import trafilatura
 

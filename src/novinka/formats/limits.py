@@ -6,3 +6,6 @@ MAX_INFLATION = 500  # news packs about 3 to 1 and click logs 10 to 1; gzip can 
 FREE_INFLATION = 16_000_000  # bytes that may unpack at any ratio
 MAX_ROWS_ABOVE_HEADER = 100
 MAX_ROWS_SAMPLED = 1_000  # JSON has no header: a needed column must appear this early
+MAX_FEED = 32_000_000  # bytes in a feed, an OPML file or a fetched page, once unpacked
+MAX_ITEMS = 10_000  # in one feed
+MAX_HTML_DEPTH = 2_000  # elements open at once

@@ -7,7 +7,10 @@ from typing import BinaryIO
 from novinka.errors import InputError
 from novinka.formats import documents
 from novinka.formats.columns import ARTICLES, Columns
+from novinka.formats.feed_rows import feed_rows
+from novinka.formats.feeds import is_feed
 from novinka.formats.json_rows import is_json, json_rows
+from novinka.formats.opml import is_opml
 from novinka.formats.parquet_rows import parquet_rows
 from novinka.formats.rows import BadRow, Rows
 from novinka.formats.streams import Stream, text_encoding
@@ -40,6 +43,10 @@ def source_rows(source: Path | BinaryIO, columns: Columns) -> Rows:
 def _stream_rows(stream: Stream, path: Path | None, columns: Columns) -> Rows:
     if stream.head.startswith(b"PAR1"):
         return parquet_rows(stream)
+    if columns.schema is ARTICLES and is_feed(stream.head):
+        return feed_rows(stream)
+    if is_opml(stream.head):
+        raise InputError(f"{stream.name}: is a list of feeds; follow them with `novinka feeds import`")
     if is_json(stream.head):
         return json_rows(stream, columns)
     encoding = text_encoding(stream)
@@ -56,5 +63,5 @@ def _stream_rows(stream: Stream, path: Path | None, columns: Columns) -> Rows:
             id = documents.document_id(path.parent, path) if path and path.is_file() else ""
             return iter([documents.document_row(stream, encoding, id)])
     if head.lstrip().startswith("<"):
-        raise InputError(f"{stream.name}: is XML or HTML, not a table; give JSON Lines, JSON, CSV, TSV or Parquet")
+        raise InputError(f"{stream.name}: is XML or HTML, not a table or a feed; give JSON, CSV, TSV or Parquet")
     return table_rows(stream, encoding, header, columns)

@@ -54,6 +54,13 @@ class Stream(io.RawIOBase):
         except UnicodeError:  # UTF-16 and UTF-32 cannot carry on past bad bytes
             self.damage = self.damage or f"the {encoding} text is damaged or cut short; the rest was not read"
 
+    def whole(self, limit: int) -> bytes:
+        """All the bytes, for a format that cannot be read in parts."""
+        content = io.BufferedReader(self).read(limit + 1)
+        if len(content) > limit:
+            raise InputError(f"is over the limit of {limit:,} bytes")
+        return content
+
     def _next_chunk(self) -> bytes:
         try:
             return next(self._chunks, b"")

@@ -11,6 +11,7 @@ from novinka.model import fields
 
 MAX_TITLE = 10_000
 MAX_TEXT = 2_000_000
+MAX_HTML = 4_000_000
 MAX_URL = 10_000
 
 
@@ -20,6 +21,7 @@ class Article(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     id: str = ""
     title: str = ""
     text: str = ""
+    html: str = ""  # for display. It is sanitised as it is stored, and gives the text if there is none
     url: str = ""
     source: str = ""
     published: datetime | None = None
@@ -38,6 +40,7 @@ class Article(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
             id=fields.name("id", get("id")),
             title=fields.prose("title", get("title", ""), MAX_TITLE),
             text=fields.prose("text", get("text", ""), MAX_TEXT),
+            html=fields.prose("html", get("html", ""), MAX_HTML),
             url=fields.prose("url", get("url", ""), MAX_URL).strip(),
             source=fields.name("source", get("source")),
             published=fields.moment("published", get("published")),
@@ -51,11 +54,11 @@ class Article(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
         return article
 
     def _implied_id(self) -> str:
-        if not (self.url or self.title.strip() or self.text.strip()):
+        if not (self.url or self.title.strip() or self.text.strip() or self.html.strip()):
             raise InputError("an article needs an id, a url, a title or a text")
         if self.url and len(self.url) <= fields.MAX_NAME and self.url.isprintable():
             return self.url
-        content = (self.url, self.title, self.text, self.source, self.published)
+        content = (self.url, self.title, self.text or self.html, self.source, self.published)
         return xxhash.xxh3_64_hexdigest(msgspec.json.encode(content))
 
 
