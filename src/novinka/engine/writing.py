@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
@@ -31,7 +31,8 @@ class Writing(Reading):
         # A file that holds an article and then its correction must change nothing the second time either.
         # So a row that equals an outdated revision waits, and reverts the article only if no later row follows it.
         waiting: dict[str, tuple[Article, bytes]] = {}
-        encoded = ((article, facts.encode(article)) for article in _checked(rows, _clean_article, problems))
+        articles = _checked(rows, Article.checked, problems, finish=with_clean_html)
+        encoded = ((article, facts.encode(article)) for article in articles)
         for batch in _batches(encoded, lambda pair: len(pair[1])):
             self._add(batch, added, waiting)
         for batch in _batches(waiting.values(), lambda pair: len(pair[1])):
@@ -131,21 +132,18 @@ def language_of(article: Article) -> str:
     return language_code(article.language) or detect_language(article.title, article.text)
 
 
-def _clean_article(row: object) -> Article:
-    return with_clean_html(Article.checked(row))
-
-
 def _checked(
-    rows: Iterable[object], check: Callable[[object], T], problems: list[tuple[int, InputError]]
+    rows: Iterable[object],
+    check: Callable[[object], T],
+    problems: list[tuple[int, InputError]],
+    finish: Callable[[T], T] = lambda row: row,
 ) -> Iterator[T]:
     if isinstance(rows, Mapping | str | bytes) or not isinstance(rows, Iterable):
         raise InputError(f"expected a list of rows, not one {type(rows).__name__}")
-    if isinstance(rows, CheckedRows):
-        yield from rows
-        return
+    is_checked = isinstance(rows, CheckedRows)
     for number, row in enumerate(rows, 1):
         try:
-            yield check(row)
+            yield finish(cast(T, row) if is_checked else check(row))
         except InputError as error:
             problems.append((number, error.with_traceback(None)))
 

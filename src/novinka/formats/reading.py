@@ -10,6 +10,7 @@ import xxhash
 from novinka.errors import InputError, UnknownChoiceError
 from novinka.formats.cells import tidy_article, tidy_event
 from novinka.formats.columns import ARTICLES, EVENTS, Columns
+from novinka.formats.markup import with_clean_html
 from novinka.formats.rows import BadRow, Rows
 from novinka.formats.sources import source_rows
 from novinka.formats.time_columns import read_times
@@ -30,7 +31,7 @@ def read_articles(
     """
     for row in _rows(source, Columns(ARTICLES, mapping), date_order, timezone):
         try:
-            yield row if isinstance(row, BadRow) else Article.checked(tidy_article(row.cells))
+            yield row if isinstance(row, BadRow) else with_clean_html(Article.checked(tidy_article(row.cells)))
         except InputError as error:
             yield BadRow(row.place, str(error))
 
