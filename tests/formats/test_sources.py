@@ -81,7 +81,7 @@ def test_a_gzip_bomb_is_refused(articles):
     ("content", "message"),
     [
         (b"PK\x03\x04" + bytes(range(256)), "save a workbook as CSV"),
-        (b'<?xml version="1.0"?>\n<rss><channel/></rss>', "is XML or HTML"),
+        (b'<?xml version="1.0"?>\n<urlset><url/></urlset>', "is XML or HTML"),
         (SAMPLES["parquet"][:-20], "cannot be read as Parquet"),
         (gzip.compress(SAMPLES["parquet"])[:-50], "cut short"),
     ],
