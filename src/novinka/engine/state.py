@@ -20,6 +20,7 @@ from novinka.engine.carriage import Carriage
 from novinka.engine.gate import Gate, Passage
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
+from novinka.navigation import Navigation
 from novinka.ranking.sampling import save_sample
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import Shelves
@@ -29,7 +30,19 @@ from novinka.store import Entry, Mark
 from novinka.stories import Stories
 from novinka.topics import Topics
 
-_DERIVING_CODE = ("arrays", "text", "corpus", "stories", "readers", "audience", "topics", "search", "ranking", "engine")
+_DERIVING_CODE = (
+    "arrays",
+    "text",
+    "corpus",
+    "stories",
+    "readers",
+    "audience",
+    "navigation",
+    "topics",
+    "search",
+    "ranking",
+    "engine",
+)
 
 
 class Models(Columns):
@@ -57,6 +70,7 @@ class State(Columns):
         self.stories = Stories()
         self.history = History()
         self.audience = Audience()
+        self.navigation = Navigation()
         self.topics = Topics()
         self.search = SearchIndex()
         self.carriage = Carriage()
@@ -94,6 +108,7 @@ class State(Columns):
         """`logged` is when each entered the log, in microseconds; by default, all at the mark."""
         times = np.full(len(events), self.mark.logged) if logged is None else np.array(logged)
         self.audience.add_events(events, times, self.history, self.corpus, self._observe)
+        self.navigation.trail.add(events, self.history, self.corpus)
 
     def scene(self, passage: Passage, now: float) -> Scene:
         """What a recommendation starts from. `now` is in seconds."""
@@ -117,6 +132,7 @@ class State(Columns):
             case facts.ERASURE:
                 for reader in self.history.forget(int(entry.body)):
                     self.audience.forget(reader)
+                    self.navigation.forget(reader)
                     self.erased.append(reader)
             case facts.MODEL:
                 if entry.body:
