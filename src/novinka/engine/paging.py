@@ -1,8 +1,154 @@
 """The front page."""
 
-from novinka.engine.core import Core
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from novinka.arrays import Array
+from novinka.audience.steps import DAY, WEEK
+from novinka.corpus.catalog import SECOND
+from novinka.engine.core import clock
+from novinka.engine.reading import Reading
+from novinka.engine.state import State
+from novinka.errors import FieldError
+from novinka.model import Filter, fields
+from novinka.model.page import MAX_CARDS, MAX_ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
+from novinka.navigation import TOUCH, Features, em
+from novinka.navigation.rows import codes_of
+from novinka.ranking import View
+from novinka.ranking.page import Cursor, Drafter, Stock, next_rows, window
+from novinka.ranking.scene import Scene, Taste
+from novinka.ranking.shelf import best
+from novinka.search import syntax
+from novinka.search.models import rank
+from novinka.search.query import Query
+from novinka.search.scores import Request
+
+OWN_DOCS = 100  # that a row with filters takes, whatever their age
+SEARCHED = 2 * WEEK
+OPENED = 30  # of the reader's last articles may be of this visit
+STUDIED_DAYS, RESTUDY, FEWEST_STUDIED = 7, 0.1, 50
 
 
-class Paging(Core):
+class Paging(Reading):
+    def front_page(
+        self,
+        reader: str | None = None,
+        *,
+        cursor: str | None = None,
+        rows: int = 4,
+        cards: int = 10,
+        layout: Iterable[RowPlan | Mapping[str, Any]] | None = None,
+        owner: str = "",
+        touch: bool = False,
+        at: datetime | None = None,
+    ) -> Page:
+        """The first `rows` of a page; or with the last answer's `cursor` and the same other arguments, the next.
+
+        No story has two cards on one page. The page ends when the cursor is None; that answer may have no rows.
+        `layout` replaces STANDARD_LAYOUT. To add a saved search: [*STANDARD_LAYOUT, {"title": ..., "query": ...}].
+        `owner` is whose folders of feeds become rows. With `touch`, a lone swipe is allowed to be an accident.
+
+        Asking records nothing. The page adapts to these events, recorded before the next rows are asked for:
+
+            {"type": "impression", "row": row.id, "shown": [ids]}
+                Cards that have really been on screen, in their order, each once. Send more as scrolling shows more.
+            {"type": "row", "row": row.id, "scrolled": true}
+                As soon as the reader scrolls the row sideways.
+            {"type": "row", "row": row.id, "scrolled": false}
+                When they move on down past a row that they saw and did not scroll. Leave `scrolled` out if the
+                row had nothing to scroll to. If both are sent in one visit, true counts.
+            {"type": "click", "row": row.id, "article": id}
+                When they open a card. Without `row`, the click still steers this visit, but trains nothing.
+
+        Send nothing for a row that was never reached, or for a scroll position that the browser restored.
+        Of these, only a click marks anything read.
+        """
+        for field, given, most in (("rows", rows, MAX_ROWS), ("cards", cards, MAX_CARDS)):
+            if not fields.count(field, given, most):
+                raise FieldError(field, "must be at least 1")
+        plans = STANDARD_LAYOUT if layout is None else checked_layout(layout)
+        served, now = None if cursor is None or cursor == "" else Cursor.decode(cursor), clock(at)
+        with self._replica.lock:
+            state, passage = self._passage_at(now)
+            scene = state.scene(passage, now / SECOND)
+            view = View(state.corpus, state.stories.of_doc.array, passage.visible, self._reader(state, reader))
+            taste = Taste(scene, state.history.readers.find(fields.name("reader", reader)))
+            served = served or Cursor(window(scene))
+            if not len(scene.shelf.docs):
+                return Page([], None)
+            allowed = [_allowed(state, scene, plan) for plan in plans]
+            stock = Stock(scene, view, taste, served, [own for _, own in allowed])
+            drafter = Drafter(scene, taste, stock, {}, state.topics.model, state.navigation)
+            drafts = [d for plan, (mask, _) in zip(plans, allowed, strict=True) for d in drafter.drafts(plan, mask)]
+            features = Features(state.corpus, state.stories, state.topics)
+
+            def typical(row: int) -> Array:
+                found = np.flatnonzero(codes_of(draft.id for draft in drafts) == row)
+                return stock.docs[drafts[found[0]].places[:cards] if len(found) else found]
+
+            docs = state.corpus.catalog.latest.array[taste.articles[:OPENED]]
+            opened = docs[docs >= 0], np.round(taste.times[:OPENED][docs >= 0] * SECOND).astype(np.int64)
+            visit = state.navigation.visit(taste.reader, now, features, opened, typical, TOUCH if touch else 0)
+            return next_rows(scene, view, stock, drafts, visit, features, served, rows, cards)
+
     def _maintain_navigation(self, now: int) -> None:
-        pass
+        self._study_storylines(now)
+        with self._replica.lock:
+            state = self._replica.current()
+            if not state.navigation.is_due():
+                return
+            seen = state.navigation.sample(Features(state.corpus, state.stories, state.topics))
+        codes, values = em.train(seen).shared.items() if seen.size else (np.zeros(0, np.int64), np.zeros(0))
+        self._replica.publish_model("navigation.page", {"codes": codes, "values": values.astype(np.float32)})
+
+    def _study_storylines(self, now: int) -> None:
+        """Log which articles of the last week are in which storyline."""
+        with self._replica.lock:
+            state, visible = self._state_at(now)
+            published = state.corpus.catalog.published.array
+            dated = visible & (published <= now // SECOND) & (state.corpus.vectors.lengths.array > 0)
+            newest = int(published.max(initial=0, where=dated))
+            week = dated & (published > newest - STUDIED_DAYS * DAY)
+            unstudied = np.count_nonzero(week[state.navigation.studied.array[0] :])
+            if unstudied < max(FEWEST_STUDIED, RESTUDY * np.count_nonzero(week)):
+                return
+        end = datetime.fromtimestamp(newest, UTC).date()
+        found = self.dynamics(end - timedelta(STUDIED_DAYS - 1), end, at=fields.from_microseconds(now)).storylines
+        ids = "\n".join(id for storyline in found for id in storyline.articles)
+        codes = np.array([xxhash.xxh32_intdigest(storyline.articles[0].encode()) for storyline in found], np.int64)
+        sizes = [len(storyline.articles) for storyline in found]
+        model = {"articles": np.frombuffer(ids.encode(), np.uint8), "storylines": codes.repeat(sizes)}
+        self._replica.publish_model("navigation.storylines", model)
+
+
+def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, Array]:
+    """The mask of the visible docs that pass a plan's filters, if it has any; and the docs that it brings."""
+    corpus, mask = state.corpus, scene.visible
+    published = corpus.catalog.published.array
+    if (where := Filter(plan.sources, plan.categories, plan.languages, plan.max_age)) != Filter():
+        mask = mask & state.gate.passage(corpus, int(scene.now * SECOND), where).visible
+    if plan.articles:
+        docs = corpus.catalog.docs_of(plan.articles)
+        mask = mask & _only(docs[docs >= 0], len(mask))
+    if plan.query:
+        collection, _ = state.search.open(corpus, state.stories.of_doc.array)
+        request = Request(mask & (published >= scene.shelf.newest - SEARCHED), state.search.latent)
+        found = np.zeros(0, np.int64)
+        if collection.size:
+            ranking = rank("auto", Query(syntax.read(plan.query, "lenient"), collection), request)
+            found, _ = ranking.best(request.allowed, OWN_DOCS)
+        mask = _only(found, len(mask))
+    if mask is scene.visible:
+        return None, np.zeros(0, np.int64)
+    docs = np.flatnonzero(mask)[::-1]
+    return mask, docs if plan.articles else docs[best(published[docs], OWN_DOCS)]
+
+
+def _only(docs: Array, length: int) -> Array:
+    mask = np.zeros(length, np.bool_)
+    mask[docs] = True
+    return mask

@@ -72,7 +72,7 @@ STANDARD_LAYOUT = (
     RowPlan(id="quiet", kind="quiet", weight=1.2),
     RowPlan(id="storyline", kind="storyline"),
     RowPlan(id="section", kind="section"),
-    RowPlan(id="topic", kind="topic"),
+    RowPlan(id="topic", kind="topic", weight=0.8),
     RowPlan(id="more", kind="more"),
 )
 

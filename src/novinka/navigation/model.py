@@ -121,7 +121,7 @@ class Model:
     def arrange(self, row: Rows, appeal: Array, count: int) -> tuple[list[int], list[float]]:
         """Fill one row from its cards, each time taking the likeliest click. `appeal` is added to their logits.
 
-        Returns the places of the cards taken, and their chances.
+        Returns the places of the cards taken, and their chances by the model alone.
         """
         codes, values = row.cards.features
         start, terms = click_terms(row, np.zeros_like(values), np.zeros(len(values), np.int64))
@@ -133,7 +133,7 @@ class Model:
             now = logits + np.einsum("ij,ij->i", variety, gain(values, sums[slots]))
             best = int(now.argmax())
             taken.append(best)
-            found.append(now[best])
+            found.append(now[best] - appeal[best])
             logits[best] = -np.inf
             sums[slots[best]] += values[best]
         return taken, sigmoid(np.array(found)).tolist()

@@ -24,7 +24,8 @@ from novinka.ranking.view import View
 
 CONSIDERED = 200  # stories, to fill one row from
 MOOD = 2.0  # how much the visit's interests count in the choice of cards
-PIN = 1e15  # added to a logit: more than any difference in dates
+UNREAD = "You have not read this story"
+PIN = 1e12  # added to a logit: more than any difference in dates
 
 
 def next_rows(
@@ -136,13 +137,14 @@ class _Composer:
         catalog, docs = scene.corpus.catalog, scene.stories.members(self._stock.story[place])
         sources = catalog.source.array[docs[scene.visible[docs]]].tolist()
         outlets = dict.fromkeys([catalog.source.array[judgement.doc], *dict(Counter(sources).most_common())])
+        named = [catalog.sources[source] for source in outlets if source]
         if self._stock.pin[place]:
             reason = PINNED
         elif judgement.verdict == "update":
             reason = ""  # what it adds is the reason
         else:
-            reason = (
-                ". ".join(part for part in (for_row, own) if part and part != NONE) or "You have not read this story"
-            )
+            covered = f"Covered by {len(named)} outlets" if len(named) > 1 else ""
+            first = for_row or ("" if "outlets" in own else covered)
+            reason = ". ".join(dict.fromkeys(part for part in (first, own) if part and part != NONE)) or UNREAD
         pick = to_pick(self._view, judgement, chance, reason)
-        return Card(**asdict(pick), outlets=[catalog.sources[i] for i in outlets if i], articles=len(sources))
+        return Card(**asdict(pick), outlets=named, articles=len(sources))

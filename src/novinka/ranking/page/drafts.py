@@ -18,7 +18,7 @@ from novinka.topics.labels import CONSULTED, Labeller
 
 FEWEST_IN_FAMILY = 3  # cards; fewer are left for the end of the page
 LARGEST = 40  # rows of one family are considered at a time
-ON_TOPIC = 0.3  # the least share of a doc that its topic must have
+ON_TOPIC = 0.4  # the least share of a doc that its topic must have
 POPULAR = 2.0  # the signal for the last hour's clicks
 
 TITLES = {
@@ -37,7 +37,7 @@ class Draft(NamedTuple):
     title: Callable[[Array], str]  # from the docs chosen
     places: Array  # in the stock, ascending
     appeal: Array  # per doc of the stock, as a logit
-    reason: str = ""  # for each of its cards, with {title} and {outlets}; by default the card's own
+    reason: str = ""  # for each of its cards, with {title} filled in; it comes before the card's own
     fewest: int = 1
 
 
@@ -112,7 +112,7 @@ class Drafter:
         strongest = mixtures.argmax(axis=1)
         strongest[mixtures[np.arange(len(places)), strongest] < ON_TOPIC] = -1
         for topic, group in self._groups(places, strongest):
-            terms = model.top_terms[topic]  # the id is a hash, since the term may come from docs behind the gate
+            terms = model.top[0][topic]  # the id is a hash, since the term may come from docs behind the gate
             name = xxhash.xxh32_hexdigest(self._scene.corpus.lexicon.terms[max(terms[0], 0)].encode())
             yield self._member(plan, name, self._label(terms), group, "On the topic “{title}”")
 
