@@ -1,10 +1,12 @@
 """A real `novinka serve` on loopback, for the tests of any folder."""
 
+import os
 import re
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx
@@ -15,7 +17,7 @@ NOVINKA = [sys.executable, "-m", "novinka"]
 class Running(NamedTuple):
     url: str
     process: subprocess.Popen
-    log: object  # a Path
+    log: Path
 
     def client(self, key=None, **headers):
         """Header names are written with underscores."""
@@ -35,8 +37,11 @@ def eventually(check, patience=120):
 
 
 @contextmanager
-def serving(target, folder, *flags, env=None):
+def serving(target, folder, *flags, config=None):
+    """It sees no settings of whoever runs the tests."""
     log = folder / f"server-{time.monotonic_ns()}.log"
+    env = {name: value for name, value in os.environ.items() if not name.startswith("NOVINKA_")}
+    env["NOVINKA_CONFIG"] = str(config or os.devnull)
     with log.open("w") as out:
         command = [*NOVINKA, "--db", str(target), "serve", "--port", "0", *flags]
         process = subprocess.Popen(command, stdout=out, stderr=out, env=env)

@@ -50,6 +50,7 @@ class Terms(NamedTuple):
     filters: bool
     parameters: frozenset[str]  # all that the query string may hold
     required: frozenset[str]
+    single: frozenset[str]  # those that may not be repeated
 
 
 def endpoint(
@@ -76,6 +77,7 @@ def endpoint(
             filters,
             frozenset([*own, *(FILTERS | _AT if filters else ())]),
             frozenset(name for name, parameter in own.items() if parameter.default is parameter.empty),
+            frozenset(["at", "max_age", *(name for name, p in own.items() if "list[" not in str(p.annotation))]),
         )
         summary, _, description = (inspect.getdoc(function) or "").partition("\n")
         litestar_options.setdefault("tags", [function.__module__.rpartition(".")[2].capitalize()])

@@ -26,15 +26,23 @@ async def admit(call: Call) -> None:
     call.spend(1)
     if call.is_public:
         _admit_visitor(call, terms, query)
-    for name in query.keys() - terms.parameters:  # a misspelt filter must not pass for no filter
-        raise FieldError(name[:100], f"is no parameter of this endpoint; it takes {sorted(terms.parameters) or 'none'}")
-    for name in terms.required - query.keys():
-        raise FieldError(name, "is missing")
+    _check_parameters(terms, query)
     call.engine = call.service.engine
     if terms.filters:
         call.at = fields.moment("at", query.get("at"))
         if not FILTERS.keys().isdisjoint(query):
             call.engine = _narrowed(call.engine, query)
+
+
+def _check_parameters(terms: Terms, query: MultiDict[str]) -> None:
+    for name in query.keys() - terms.parameters:  # a misspelt filter must not pass for no filter
+        raise FieldError(name[:100], f"is no parameter of this endpoint; it takes {sorted(terms.parameters) or 'none'}")
+    for name in terms.required:
+        if not query.get(name, "").strip():
+            raise FieldError(name, "is missing")
+    for name in terms.single & query.keys():
+        if len(query.getall(name)) > 1:
+            raise FieldError(name, "is given more than once")
 
 
 async def _credential(call: Call) -> Credential:

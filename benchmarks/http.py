@@ -1,0 +1,158 @@
+"""The server under wrk: GET /v1/next beside OpenSearch's more_like_this, and durable events a second.
+
+Both servers get the same articles in the same random order, one after the other, and share the cores with wrk.
+Without OPENSEARCH_HOME (see opensearch.py) only our own figures are given.
+"""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+import httpx
+import psutil
+
+from benchmarks import opensearch
+from benchmarks.common import Figure, news
+from novinka import Engine
+
+SECONDS, CLIENTS, READERS = 8, 8, 500
+
+# Each line of the file is a path, a tab and a body. @ in a body becomes a number that no other request has.
+_SCRIPT = """
+local lines, sent = {}, 0
+function init(args)
+  for line in io.lines(args[1]) do lines[#lines + 1] = {line:match("(.-)\\t(.*)")} end
+  run, fresh = args[2], args[3] == "fresh"
+end
+function request()
+  sent = sent + 1
+  local path, body = unpack(lines[sent % #lines + 1])
+  if body == "" then return wrk.format("GET", path) end
+  return wrk.format("POST", path, nil, fresh and (body:gsub("@", run .. "-" .. sent)) or body)
+end
+function done(summary, latency)
+  local e = summary.errors
+  print("RESULT", summary.requests, summary.duration, latency:percentile(95), e.status + e.connect + e.read + e.timeout)
+end
+"""
+
+
+class Load(NamedTuple):
+    requests: int
+    per_second: float
+    p95_ms: float
+
+
+class Serving(NamedTuple):
+    per_second: float  # with CLIENTS
+    p95_ms: float  # with one client
+    busy_p95_ms: float  # with CLIENTS
+    cpu_ms: float  # a request
+    megabytes: float  # resident, with any child process
+
+
+def run(data: Path) -> Iterator[Figure]:
+    articles = news(data)
+    ids = [article["id"] for article in articles]
+    random.Random(0).shuffle(ids)
+    with tempfile.TemporaryDirectory() as folder:
+        with Engine.open(f"{folder}/news.db") as engine:
+            engine.add_articles(articles)
+            engine.record({"reader": f"r{i % READERS}", "article": id} for i, id in enumerate(ids[-20 * READERS :]))
+            engine.maintain()
+            key = engine.create_key().token or ""
+        with _novinka(f"{folder}/news.db") as (url, pid):
+            ours = _serving(url, pid, [(f"/v1/next?{urlencode({'article': id})}", "") for id in ids], key, warm_up=2)
+            paths = [f"/v1/next?{urlencode({'article': id, 'reader': f'r{i % READERS}'})}" for i, id in enumerate(ids)]
+            personal = _wrk(url, [(path, "") for path in paths], key, CLIENTS, SECONDS // 2)
+            events = list(_events(url, key, ids))
+    yield from _figures("GET /v1/next", ours)
+    yield Figure(f"GET /v1/next for readers of 20 articles, {CLIENTS} clients", personal.per_second, "requests/s")
+    yield from events
+    if home := os.environ.get("OPENSEARCH_HOME"):
+        with opensearch.node(Path(home), articles) as (url, pid):
+            requests = [(opensearch.SEARCH, opensearch.query(id).decode()) for id in ids]
+            peer = _serving(url, pid, requests, "", warm_up=30)  # Java compiles as it goes
+        yield from _figures("OpenSearch more_like_this", peer)
+        yield Figure("requests a second, against OpenSearch", ours.per_second / peer.per_second, "x", at_least=2)
+        yield Figure("p95 with one client, against OpenSearch", ours.p95_ms / peer.p95_ms, "x", at_most=0.5)
+        busy = ours.busy_p95_ms / peer.busy_p95_ms
+        yield Figure(f"p95 with {CLIENTS} clients, against OpenSearch", busy, "x", at_most=0.5)
+        yield Figure("memory, against OpenSearch", ours.megabytes / peer.megabytes, "x", at_most=0.5)
+
+
+def _figures(name: str, serving: Serving) -> Iterator[Figure]:
+    yield Figure(f"{name}, {CLIENTS} clients", serving.per_second, "requests/s")
+    yield Figure(f"{name}, p95 with one client", serving.p95_ms, "ms")
+    yield Figure(f"{name}, p95 with {CLIENTS} clients", serving.busy_p95_ms, "ms")
+    yield Figure(f"{name}, CPU time a request", serving.cpu_ms, "ms")
+    yield Figure(f"{name}, resident memory", serving.megabytes, "MB")
+
+
+def _serving(url: str, pid: int, requests: list[tuple[str, str]], key: str, warm_up: int) -> Serving:
+    process = psutil.Process(pid)
+    _wrk(url, requests[::-1], key, CLIENTS, warm_up)
+    before = sum(process.cpu_times()[:2])
+    busy = _wrk(url, requests, key, CLIENTS, SECONDS)
+    cpu = sum(process.cpu_times()[:2]) - before
+    alone = _wrk(url, requests, key, 1, SECONDS)
+    memory = sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    return Serving(busy.per_second, alone.p95_ms, busy.p95_ms, 1000 * cpu / busy.requests, memory / 1e6)
+
+
+def _events(url: str, key: str, ids: list[str]) -> Iterator[Figure]:
+    choose = random.Random(1)
+    batches = [
+        [{"reader": f"e{choose.randrange(50_000)}", "article": choose.choice(ids), "id": f"@-{i}"} for i in range(100)]
+        for _ in range(2_000)
+    ]
+    for clients in (1, CLIENTS):
+        before = _facts(url, key)
+        load = _wrk(url, [("/v1/events", json.dumps(batch)) for batch in batches], key, clients, SECONDS // 2, True)
+        assert _facts(url, key) - before >= 100 * load.requests, "an acknowledged event is not in the log"
+        name = f"durable events in batches of 100, {clients} client{'s' * (clients > 1)}"
+        yield Figure(name, 100 * load.per_second, "events/s", at_least=20_000)
+
+
+def _facts(url: str, key: str) -> float:
+    metrics = httpx.get(f"{url}/metrics", headers={"Authorization": f"Bearer {key}"}, trust_env=False).text
+    return float(re.findall(r"\nnovinka_log_position (\S+)", metrics)[0])
+
+
+def _wrk(url: str, requests: list[tuple[str, str]], key: str, clients: int, seconds: int, fresh: bool = False) -> Load:
+    with tempfile.TemporaryDirectory() as folder:
+        script, lines = Path(folder, "script.lua"), Path(folder, "requests")
+        script.write_text(_SCRIPT)
+        lines.write_text("".join(f"{path}\t{body}\n" for path, body in requests))
+        headers = ["-H", "Content-Type: application/json", *(["-H", f"Authorization: Bearer {key}"] if key else [])]
+        command = ["wrk", "-t1", f"-c{clients}", f"-d{seconds}", "--timeout=30", *headers, "-s", str(script), url]
+        arguments = [str(lines), str(time.time_ns()), "fresh" if fresh else "same"]
+        output = subprocess.run([*command, "--", *arguments], check=True, capture_output=True, text=True).stdout
+    count, microseconds, p95, errors = map(float, output.partition("RESULT")[2].split())
+    assert not errors, output
+    return Load(int(count), 1e6 * count / microseconds, p95 / 1000)
+
+
+@contextmanager
+def _novinka(target: str) -> Iterator[tuple[str, int]]:
+    command = [sys.executable, "-m", "novinka", "--db", target, "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = next(found[1] for line in process.stderr or () if (found := re.search(r"listening on (\S+)", line)))
+            (child,) = psutil.Process(process.pid).children()
+            while child.cpu_percent(1) > 2:  # its first round of background work
+                pass
+            yield url, process.pid
+        finally:
+            process.terminate()
+            process.communicate()
