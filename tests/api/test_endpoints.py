@@ -88,8 +88,8 @@ def everything_shown(api, **params):
 
 
 def test_a_takedown_holds_at_once_and_everywhere(api):
-    quoted = api.get("/v1/catch-up", params={"article": FIRST_READ, "words": 1000}).json()["items"][0]["article"]
     before = everything_shown(api)
+    quoted = next(id for id in ids(api.get("/v1/next", params={"article": FIRST_READ})) if f'"{id}"' in before[1])
     assert all(f'"{quoted}"' in text for text in before)
     rule = api.delete("/v1/articles", params={"id": quoted}).json()
     assert not any(f'"{quoted}"' in text for text in everything_shown(api))

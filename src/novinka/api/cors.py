@@ -21,20 +21,20 @@ def with_cors(app: ASGIApp, service: Service) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != ScopeType.HTTP or not scope["path"].startswith("/v1/"):
             return await app(scope, receive, send)
-        origin, added = dict(scope["headers"]).get(b"origin", b""), _ALWAYS
-        if origin.decode("latin-1") in service.origins:
-            added = [
-                *added,
-                (b"access-control-allow-origin", origin),
-                (b"access-control-expose-headers", b"Retry-After"),
-            ]
-            if scope["method"] == "OPTIONS":
-                await send({"type": "http.response.start", "status": 204, "headers": added + _PREFLIGHT})
-                return await send({"type": "http.response.body", "body": b"", "more_body": False})
+        origin = dict(scope["headers"]).get(b"origin", b"")
+
+        def added() -> list[tuple[bytes, bytes]]:
+            if origin.decode("latin-1") not in service.origins:
+                return _ALWAYS
+            return [*_ALWAYS, (b"access-control-allow-origin", origin), (b"access-control-expose-headers", b"Retry-After")]
+
+        if scope["method"] == "OPTIONS" and origin:
+            await send({"type": "http.response.start", "status": 204, "headers": added() + _PREFLIGHT})
+            return await send({"type": "http.response.body", "body": b"", "more_body": False})
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *added]
+                message["headers"] = [*message["headers"], *added()]
             await send(message)
 
         return await app(scope, receive, send_with_headers)
