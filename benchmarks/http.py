@@ -58,7 +58,7 @@ class Serving(NamedTuple):
     p95_ms: float  # with one client
     busy_p95_ms: float  # with CLIENTS
     cpu_ms: float  # a request
-    megabytes: float  # resident, with any child process
+    megabytes: float  # resident, with any child process; a page that they share counts once
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -106,7 +106,7 @@ def _serving(url: str, pid: int, requests: list[tuple[str, str]], key: str, warm
     busy = _wrk(url, requests, key, CLIENTS, SECONDS)
     cpu = sum(process.cpu_times()[:2]) - before
     alone = _wrk(url, requests, key, 1, SECONDS)
-    memory = sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    memory = sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True)))
     return Serving(busy.per_second, alone.p95_ms, busy.p95_ms, 1000 * cpu / busy.requests, memory / 1e6)
 
 

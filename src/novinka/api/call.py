@@ -76,7 +76,7 @@ class Call(Request[Any, Any, Any]):
     async def parsed(self, shape: type[T]) -> T:
         """The body, as JSON of this shape whatever its Content-Type says: curl's default is a form."""
         try:
-            return msgspec.json.decode((await self._limited_body()).removeprefix(b"\xef\xbb\xbf"), type=shape)
+            return msgspec.json.decode((await self.body()).removeprefix(b"\xef\xbb\xbf"), type=shape)
         except msgspec.ValidationError as error:
             cause, _, place = str(error).partition(" - at `$")
             raise FieldError(place.strip(".`") or "body", cause) from None
@@ -96,7 +96,8 @@ class Call(Request[Any, Any, Any]):
             return _checked(rows, check)
         return await self.service.slow(_checked, rows, check)
 
-    async def _limited_body(self) -> bytes:
+    async def body(self) -> bytes:
+        """It can be read once. Litestar's own has one limit for all keys."""
         most, chunks, size = self.limits.body, [], 0
         while max(size, self.content_length or 0) <= most:
             message = await self.receive()

@@ -54,7 +54,7 @@ class Terms(NamedTuple):
 
 
 def endpoint(
-    method: Literal["GET", "POST", "PUT", "DELETE"],
+    method: Literal["GET", "POST", "PATCH", "DELETE"],
     path: str,
     *,
     visitors: bool = False,
@@ -67,7 +67,7 @@ def endpoint(
 
     visitors: a publishable key may call it. Take the reader from `request.reader(...)` or `required_reader(...)`.
     filters: it takes source, category, language and max_age, which narrow `request.engine`, and `request.at`.
-    body: the type (or JSON Schema) of what it reads with `request.parsed` or `request.rows`.
+    body: the type (or JSON Schema) of what it reads with `request.parsed` or `request.rows`; or a file's media type.
     """
 
     def declare(function: Callable[..., Any]) -> HTTPRouteHandler:
@@ -108,6 +108,11 @@ def schema_of(shape: Any) -> Any:
     return inlined(schema)
 
 
+def refusals() -> dict[str, Any]:
+    """The error responses that every operation refers to."""
+    return {status: {"description": about, **_json(schema_of(Problem))} for status, about in _REFUSALS.items()}
+
+
 def _operation(terms: Terms, body: Any, **given: Any) -> Operation:
     """What Litestar reads from the signature, with what the guard and `Call` add."""
     parameters = given["parameters"] = given["parameters"] or []
@@ -119,10 +124,11 @@ def _operation(terms: Terms, body: Any, **given: Any) -> Operation:
     if terms.visitors:
         about = "With a publishable key: the token from POST /v1/visitors."
         parameters += [{"name": visitor_tokens.HEADER, "in": "header", "description": about, "schema": schema_of(str)}]
-    if body is not None:
+    if isinstance(body, str):
+        given["request_body"] = {"required": True, "content": {body: {"schema": schema_of(str)}}}
+    elif body is not None:
         given["request_body"] = {"required": True, **_json(body if isinstance(body, dict) else schema_of(body))}
-    problem = _json({"$ref": f"#/components/schemas/{Problem.__name__}"})
-    given["responses"] |= {status: {"description": about, **problem} for status, about in _REFUSALS.items()}
+    given["responses"] |= {status: {"$ref": f"#/components/responses/{status}"} for status in _REFUSALS}
     given["security"] = [{"secret": []}, {"publishable": []}] if terms.visitors else [{"secret": []}]
     return Operation(**given)
 

@@ -13,8 +13,7 @@ from litestar.response import File
 from litestar.static_files import create_static_files_router
 
 from novinka.api import limits
-from novinka.api.endpoint import schema_of
-from novinka.api.problems import Problem
+from novinka.api.endpoint import refusals
 
 _STATIC = Path(__file__).parent / "static"
 _POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'"
@@ -33,7 +32,7 @@ def openapi_config() -> OpenAPIConfig:
         "Novinka",
         version("novinka"),
         description=_ABOUT,
-        components=Components(schemas={Problem.__name__: schema_of(Problem)}, security_schemes=schemes),
+        components=Components(responses=refusals(), security_schemes=schemes),
         render_plugins=[JsonRenderPlugin()],  # the others load from CDNs
     )
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import msgspec
 
+from novinka.server.logs import start_logging
 from novinka.settings import Settings
 
 logger = logging.getLogger("novinka.server.background")
@@ -37,7 +38,6 @@ async def work(settings: Settings) -> None:
     threading.Thread(target=listen, daemon=True).start()  # before the slow imports, in case the server dies now
 
     from novinka.engine import Engine
-    from novinka.server.monitor import start_logging
 
     start_logging()
     with Engine.open(settings.db, create=False) as engine:

@@ -21,7 +21,8 @@ from novinka.engine import Engine
 from novinka.errors import InputError
 from novinka.server.app import create_app
 from novinka.server.child import Child
-from novinka.server.monitor import Monitor, start_logging
+from novinka.server.logs import start_logging
+from novinka.server.monitor import Monitor
 from novinka.server.warming import warm
 from novinka.settings import Settings
 
@@ -40,6 +41,8 @@ def serve(settings: Settings) -> None:
     _free_address(settings)  # before the slow part
     start_logging()
     sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
+    with Engine.open(settings.db) as engine:
+        engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
     with Engine.open(settings.db, lag=LAG) as engine:
         warm(engine)
         uvloop.run(_serve(engine, settings))
@@ -61,14 +64,19 @@ async def _serve(engine: Engine, settings: Settings) -> None:
         log_level=LogLevels.error,
         log_dictconfig=_OUR_LOG,
     )
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(stop, server.stop)
+
+    def stop() -> None:
+        logger.info("stopping")
+        server.stop()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
     gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
     async with service.running(), asyncio.TaskGroup() as tasks:
         background = tasks.create_task(child.keep_running(monitor.restarts.inc))
         announcing = tasks.create_task(_announce(service, host, port))
         await server.serve()
-        logger.info("stopping")
+        logger.info("served %d", monitor._in_flight)
         announcing.cancel()
         background.cancel()
         await monitor.drained(DRAIN)
