@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from litestar import Response
 from litestar.datastructures import MultiDict
 
 from novinka.api import visitors
@@ -17,9 +18,10 @@ _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _NOT_FOR_VISITORS = ("at", "read")  # another time would lift an embargo; `read` would tell which ids exist
 
 
-async def admit(call: Call) -> None:
-    if call.method == "OPTIONS":  # Litestar's own answer, which only lists a path's methods
-        return
+async def admit(call: Call) -> Response[None] | None:
+    if call.method == "OPTIONS":  # Litestar's own answer lists only the first of a path's methods
+        methods = {m for route in call.app.routes if route.path == call.scope["path_template"] for m in route.methods}
+        return Response(None, status_code=204, headers={"Allow": ", ".join(sorted(methods))})
     terms: Terms = call.route_handler.opt["terms"]
     query = call.query_params
     call.credential = await _credential(call)
@@ -32,6 +34,7 @@ async def admit(call: Call) -> None:
         call.at = fields.moment("at", query.get("at"))
         if not FILTERS.keys().isdisjoint(query):
             call.engine = _narrowed(call.engine, query)
+    return None
 
 
 def _check_parameters(terms: Terms, query: MultiDict[str]) -> None:

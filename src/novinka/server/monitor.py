@@ -1,6 +1,5 @@
 """What the server tells its operator: metrics, and a log that names no reader, article or key."""
 
-import asyncio
 import logging
 import time
 
@@ -55,13 +54,6 @@ class Monitor:
                 self._note(scope["method"], scope.get("path_template", "other"), status, time.perf_counter() - started)
 
         return answer
-
-    async def drained(self, patience: float) -> None:
-        """Wait until every request has its answer, for so many seconds at most."""
-        deadline = time.monotonic() + patience
-        while self._in_flight and time.monotonic() < deadline:
-            await asyncio.sleep(0.01)
-        await asyncio.sleep(0.05)  # the last answers are still on their way to the sockets
 
     def _note(self, method: str, route: str, status: int, seconds: float) -> None:
         method = method if method in _METHODS else "other"  # callers must not be able to invent labels

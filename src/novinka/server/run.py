@@ -64,22 +64,30 @@ async def _serve(engine: Engine, settings: Settings) -> None:
         log_level=LogLevels.error,
         log_dictconfig=_OUR_LOG,
     )
-
-    def stop() -> None:
-        logger.info("stopping")
-        server.stop()
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop)
+    gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
     gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
     async with service.running(), asyncio.TaskGroup() as tasks:
-        background = tasks.create_task(child.keep_running(monitor.restarts.inc))
-        announcing = tasks.create_task(_announce(service, host, port))
-        await server.serve()
-        logger.info("served %d", monitor._in_flight)
-        announcing.cancel()
-        background.cancel()
-        await monitor.drained(DRAIN)
+        beside = [child.keep_running(monitor.restarts.inc), _announce(service, host, port)]
+        running = [tasks.create_task(work) for work in beside]
+        await _until_signalled(server)
+        for task in running:
+            task.cancel()
+
+
+async def _until_signalled(server: Server) -> None:
+    loop = asyncio.get_running_loop()
+
+    def stop() -> None:
+        if patience.when() is None:
+            logger.info("stopping")
+            patience.reschedule(loop.time() + DRAIN)
+            server.stop()  # Granian accepts no more, and waits for the requests in flight
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(None) as patience:
+            for number in (signal.SIGINT, signal.SIGTERM):
+                loop.add_signal_handler(number, stop)
+            await server.serve()
 
 
 def _free_address(settings: Settings) -> tuple[str, int]:
