@@ -1,6 +1,7 @@
 """Loads or compiles the kernels before the first request, which would otherwise wait for seconds."""
 
 from datetime import UTC, datetime
+from tempfile import TemporaryDirectory
 
 from novinka.demo import FIRST_READ, READER, sample_articles
 from novinka.engine import Engine
@@ -8,12 +9,25 @@ from novinka.engine import Engine
 
 def warm(engine: Engine) -> None:
     """Kernels belong to the process, so a throwaway store warms them even if the real one is empty."""
-    with Engine.open(":memory:") as sample:
-        sample.add_articles(sample_articles(datetime.now(UTC)))
-        sample.record([{"reader": READER, "article": FIRST_READ}])
-        sample.read_next(FIRST_READ, reader=READER)
-        sample.catch_up(FIRST_READ, reader=READER)
-        sample.novelty(FIRST_READ, reader=READER)
-        sample.stories()
-    for story in engine.stories(limit=1):  # loads the real state, and finishes its index
-        engine.read_next(story.articles[-1])
+    with TemporaryDirectory() as folder, Engine.open(f"{folder}/db") as writer, Engine.open(f"{folder}/db") as follower:
+        follower.follow()
+        articles = sample_articles(datetime.now(UTC))
+        ids = [article.id for article in articles]
+        writer.add_articles(articles)
+        writer.record({"reader": f"r{n}", "article": id, "region": "x"} for n in range(5) for id in ids[n::3])
+        writer.record([{"reader": READER, "article": FIRST_READ}, {"reader": READER, "shown": ids}])
+        writer.maintain()
+        _ask(follower, FIRST_READ, READER)
+        follower.rank(READER, ids)
+        follower.topics()
+    for story in engine.stories(limit=1):  # loads the real state, and fills its caches
+        _ask(engine, story.articles[-1], READER)
+
+
+def _ask(engine: Engine, article: str, reader: str) -> None:
+    engine.read_next(article, reader=reader)
+    engine.catch_up(article, reader=reader)
+    engine.novelty(article, reader=reader)
+    engine.recommend(reader)
+    for query in ("harbour bridge", '"harbour bridge" AND NOT ferry'):
+        engine.search(query)
