@@ -13,7 +13,8 @@ from novinka.demo import load_sample
 # in an id), so the two checks that want them equal are left out.
 CHECKS = "--checks=all", "--exclude-checks=negative_data_rejection,positive_data_acceptance"
 # Adding a feed fetches its URL, and no made-up URL may be fetched. Revoking could take away the fuzzer's own key.
-LEFT_OUT = "add_feed", "import_feeds", "revoke_key"
+FETCHING = "add_feed", "import_feeds"
+LEFT_OUT = *FETCHING, "revoke_key"
 
 
 def test_no_request_breaks_the_server_or_its_document(tmp_path):
@@ -21,6 +22,15 @@ def test_no_request_breaks_the_server_or_its_document(tmp_path):
         load_sample(engine)
         key = engine.create_key().token
     with serving(tmp_path / "news.db", tmp_path) as server:
+        document = server.client().get("/openapi.json").json()["paths"]
+        writing = {
+            spec["operationId"]
+            for path in document
+            if "feeds" in path
+            for method, spec in document[path].items()
+            if method == "post"
+        }
+        assert writing == set(FETCHING)
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *CHECKS]
         command += [f"--exclude-operation-id={name}" for name in LEFT_OUT]
         command += ["-H", f"Authorization: Bearer {key}", "--seed=1", "--max-examples=15", "--no-color"]
@@ -29,4 +39,5 @@ def test_no_request_breaks_the_server_or_its_document(tmp_path):
     assert run.returncode == 0, run.stdout + run.stderr
     with Engine.open(tmp_path / "news.db") as engine:
         assert engine.size().facts > 100  # the fuzzer got past the door
+        assert not engine.feeds()
     assert "Traceback" not in server.log.read_text()

@@ -57,7 +57,12 @@ def test_markup_stays_text(page, publish, shared, site):
     rows = [
         {"id": "q1", "url": f"{site.url}/q1", "title": "Quokka census begins", "text": "The quokka census began."},
         {"id": "q2", "url": f"{site.url}/q2", "title": title, "text": "The quokka census found <b>9,000</b> joeys."},
-        {"id": "q3", "url": "javascript:alert(1)", "title": "Quokka census", "text": "Rangers doubt the quokka census."},
+        {
+            "id": "q3",
+            "url": "javascript:alert(1)",
+            "title": "Quokka census",
+            "text": "Rangers doubt the quokka census.",
+        },
     ]
     shared.api.post("/v1/articles", json=[row | {"source": "<i>Q"} for row in rows])
     publish('data-source="<i>Q"')

@@ -70,7 +70,9 @@ def test_commands_beside_the_server_show_up_in_it(shared):
         assert api.get("/v1/articles?id=beside").status_code == 404
         shared.engine.add_articles([{"id": "beside"}])
         eventually(lambda: api.get("/v1/articles?id=beside").status_code == 200, patience=4)
-        (key,) = [key for key in json.loads(novinka(shared.db, "keys", "list", "--json").stdout) if key["name"] == "beside"]
+        (key,) = [
+            key for key in json.loads(novinka(shared.db, "keys", "list", "--json").stdout) if key["name"] == "beside"
+        ]
         assert novinka(shared.db, "keys", "revoke", key["id"]).returncode == 0
         eventually(lambda: api.get("/v1/rules").status_code == 401, patience=4)
 
@@ -108,7 +110,9 @@ def test_a_body_of_unstated_length_is_cut_off_at_the_limit(shared, site):
 @pytest.mark.parametrize("query", ["article=kôň".encode(), b"article=%ff", b"%ff=1", b"article=a&" * 3000])
 def test_odd_query_strings(shared, query):
     with socket.create_connection(("127.0.0.1", int(shared.url.rpartition(":")[2]))) as connection:
-        connection.sendall(b"GET /v1/next?%s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n" % (query, shared.key.encode()))
+        connection.sendall(
+            b"GET /v1/next?%s HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n" % (query, shared.key.encode())
+        )
         assert connection.recv(100).split()[1] in (b"400", b"404")
 
 
@@ -120,7 +124,9 @@ def test_the_child_is_restarted_and_leaves_no_trace_of_an_erased_reader(shared):
 
     def traces():
         files = [path for path in shared.db.parent.rglob("*") if path.is_file()]
-        found = subprocess.run(["grep", "-ls", "zdenka-z", *files], capture_output=True)  # closing them here drops locks
+        found = subprocess.run(
+            ["grep", "-ls", "zdenka-z", *files], capture_output=True
+        )  # closing them here drops locks
         return found.stdout.decode()
 
     events = [{"reader": "zdenka-z", "article": FIRST_READ, "id": n} for n in range(10_000)]
@@ -130,7 +136,7 @@ def test_the_child_is_restarted_and_leaves_no_trace_of_an_erased_reader(shared):
     eventually(lambda: ".index" in traces())
     assert shared.api.delete("/v1/readers?id=zdenka-z").json() == {"events": 10_000}
     eventually(lambda: not traces())
-    assert "novinka_background_restarts_total 1.0" in shared.api.get("/metrics").text
+    assert "novinka_background_restarts 1.0" in shared.api.get("/metrics").text
 
 
 def test_a_killed_server_loses_no_acknowledged_write_and_leaves_no_child(target, tmp_path):
@@ -157,3 +163,31 @@ def test_stopping_waits_for_requests_in_flight(tmp_path):
         assert server.process.wait(60) == 0
         assert has_ended(child)
     assert "ERROR" not in server.log.read_text()
+
+
+def test_feeds_are_added_at_once_or_polled_by_the_child(shared, site):
+    def publish(name):
+        item = f"<item><title>{name} news</title><link>{site.url}/{name}/1</link></item>"
+        site.pages[f"/{name}.xml"] = (
+            "text/xml",
+            f'<rss version="2.0"><channel><title>{name}</title>{item}</channel></rss>',
+        )
+        return f"{site.url}/{name}.xml"
+
+    def has_article(name):
+        return shared.api.get("/v1/next", params={"url": f"{site.url}/{name}/1"}).status_code == 200
+
+    api, opml = shared.api, '<opml><body><outline text="Far"><outline xmlUrl="{}"/>{}</outline></body></opml>'
+    added = api.post("/v1/feeds", json={"url": publish("one"), "folder": "Near"}).json()
+    assert (added["health"], added["articles"], has_article("one")) == ("ok", 1, True)
+    assert api.post("/v1/feeds", json={"url": f"{site.url}/none.xml"}).json()["field"] == "url"
+    for bad in ("", "<html>", opml.format(publish("half"), '<outline xmlUrl="http://"/>')):
+        assert api.post("/v1/feeds/opml", content=bad).json()["field"] == "body"
+
+    (imported,) = api.post("/v1/feeds/opml", content=opml.format(publish("two"), "")).json()["feeds"]
+    eventually(lambda: has_article("two"))
+    api.patch("/v1/feeds", params={"id": imported}, json={"title": "Second"})
+    listed = [(feed["folder"], feed["title"]) for feed in api.get("/v1/feeds").json()["items"]]
+    assert listed == [("Far", "Second"), ("Near", "one")]
+    api.delete("/v1/feeds", params={"id": added["id"]})
+    assert re.findall(r'xmlUrl="(.*?)"', api.get("/v1/export/feeds").text) == [f"{site.url}/two.xml"]

@@ -26,7 +26,11 @@ def with_cors(app: ASGIApp, service: Service) -> ASGIApp:
         def added() -> list[tuple[bytes, bytes]]:
             if origin.decode("latin-1") not in service.origins:
                 return _ALWAYS
-            return [*_ALWAYS, (b"access-control-allow-origin", origin), (b"access-control-expose-headers", b"Retry-After")]
+            return [
+                *_ALWAYS,
+                (b"access-control-allow-origin", origin),
+                (b"access-control-expose-headers", b"Retry-After"),
+            ]
 
         if scope["method"] == "OPTIONS" and origin:
             await send({"type": "http.response.start", "status": 204, "headers": added() + _PREFLIGHT})

@@ -1,6 +1,5 @@
 """Which docs are at which address, so that a page can find its own article."""
 
-import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -8,8 +7,7 @@ import numpy as np
 import xxhash
 
 from novinka.arrays import Column, Columns, Names
-
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid", re.IGNORECASE)
+from novinka.model.urls import untracked
 
 
 class Links(Columns):
@@ -39,13 +37,12 @@ class Links(Columns):
 def _page(url: str) -> str:
     """The same for addresses that differ in scheme, `www.`, escapes, a trailing slash, a fragment or tracking."""
     try:
-        parts = urlsplit(url)
+        parts = urlsplit(untracked(url))
         host = (parts.hostname or "").removeprefix("www.")
         host = host if host.isascii() else host.encode("idna").decode()
         port = None if parts.port in (80, 443) else parts.port
     except ValueError:
         return ""
-    query = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
-    kept = sorted(pair for pair in query if not _TRACKING.fullmatch(pair[0]))
+    query = sorted(parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace"))
     path = unquote(parts.path, errors="backslashreplace").rstrip("/")
-    return host and xxhash.xxh3_64_hexdigest(ascii((host, port, path, kept)).encode())
+    return host and xxhash.xxh3_64_hexdigest(ascii((host, port, path, query)).encode())

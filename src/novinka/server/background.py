@@ -38,10 +38,13 @@ async def work(settings: Settings) -> None:
     threading.Thread(target=listen, daemon=True).start()  # before the slow imports, in case the server dies now
 
     from novinka.engine import Engine
+    from novinka.feeds import Poller
 
     start_logging()
     with Engine.open(settings.db, create=False) as engine:
-        await asyncio.gather(_maintain(engine.maintain, due, stop))
+        await asyncio.gather(
+            Poller(engine, allow_hosts=settings.allow_hosts).run(stop), _maintain(engine.maintain, due, stop)
+        )
 
 
 async def _maintain(maintain: Callable[[], None], due: asyncio.Event, stop: asyncio.Event) -> None:

@@ -1,11 +1,12 @@
 """Keeps the background process alive for exactly as long as the server."""
 
-import asyncio
 import logging
+import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
+from typing import Self
 
 import msgspec
 
@@ -20,39 +21,52 @@ class Child:
     """Its standard input brings the settings, and then a line per `wake`. It ends when that closes, however we die."""
 
     def __init__(self, settings: Settings) -> None:
+        self.restarts = 0
         self._settings = settings
-        self._input: asyncio.StreamWriter | None = None
+        self._stopping, self._lock = threading.Event(), threading.Lock()
+        self._process = self._start()
+        self._keeper = threading.Thread(target=self._keep_running, daemon=True)
+        self._keeper.start()
 
     def wake(self) -> None:
-        if self._input and not self._input.is_closing():
-            self._input.write(b"\n")
+        with self._lock:
+            _tell(self._process, b"")
 
-    async def keep_running(self, on_death: Callable[[], None]) -> None:
-        """Until cancelled."""
-        pause = 0.25
-        while True:
-            started = time.monotonic()
-            try:
-                outcome = f"exit status {await self._run()}"
-            except OSError as error:
-                outcome = str(error)
-            on_death()
-            pause = 0.5 if time.monotonic() - started > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
-            logger.error("the background process ended (%s); it starts again in %g s", outcome, pause)
-            await asyncio.sleep(pause)
+    def __enter__(self) -> Self:
+        return self
 
-    async def _run(self) -> int:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "novinka.server.background"),
-            stdin=asyncio.subprocess.PIPE,
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._stopping.set()
+            self._process.communicate()
+        self._keeper.join()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "novinka.server.background"],
+            stdin=subprocess.PIPE,
+            bufsize=0,
             start_new_session=True,  # Ctrl-C is for the server, which then ends its child in good order
         )
-        assert process.stdin
-        self._input = process.stdin
-        try:
-            self._input.write(msgspec.json.encode(self._settings) + b"\n")  # a URL's password stays out of `ps`
-            return await process.wait()
-        finally:
-            self._input.close()
-            with suppress(ProcessLookupError):
-                await process.wait()
+        _tell(process, msgspec.json.encode(self._settings))  # so that a URL's password stays out of `ps`
+        return process
+
+    def _keep_running(self) -> None:
+        pause = 0.25
+        while True:
+            started, status = time.monotonic(), self._process.wait()
+            if self._stopping.is_set():
+                return
+            pause = 0.5 if time.monotonic() - started > LONGEST_PAUSE else min(2 * pause, LONGEST_PAUSE)
+            logger.error("the background process ended with status %d; it starts again in %g s", status, pause)
+            self._stopping.wait(pause)
+            with self._lock, suppress(OSError):  # such as no memory to start it with: it is tried again
+                if not self._stopping.is_set():
+                    self._process = self._start()
+                    self.restarts += 1
+
+
+def _tell(process: subprocess.Popen[bytes], line: bytes) -> None:
+    assert process.stdin
+    with suppress(BrokenPipeError):  # its successor begins with the work anyway
+        process.stdin.write(line + b"\n")

@@ -2,10 +2,11 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector
 
 from novinka.api.service import Service
 
@@ -17,7 +18,7 @@ _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 
 class Monitor:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, restarts: Callable[[], int] = lambda: 0) -> None:
         self._log_all, self._in_flight = service.settings.access_log, 0
         registry = self.registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -25,9 +26,9 @@ class Monitor:
         self._seconds = Histogram(
             "novinka_request_seconds", "Time to answer a request", labels, buckets=_BUCKETS, registry=registry
         )
-        self.restarts = Counter("novinka_background_restarts", "Deaths of the background process", registry=registry)
         for name, about, value in (
             ("requests_in_flight", "Requests being answered", lambda: self._in_flight),
+            ("background_restarts", "Restarts of the background process", restarts),
             ("store_up", "Whether the store can be read", lambda: not service.trouble),
             ("articles", "Articles in the store", lambda: service.engine.size().articles),
             ("log_position", "Facts written so far", lambda: service.engine.size().facts),

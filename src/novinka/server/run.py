@@ -43,17 +43,15 @@ def serve(settings: Settings) -> None:
     sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
     with Engine.open(settings.db) as engine:
         engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
-    with Engine.open(settings.db, lag=LAG) as engine:
+    with Child(settings) as child, Engine.open(settings.db, lag=LAG) as engine:
         warm(engine)
-        uvloop.run(_serve(engine, settings))
+        uvloop.run(_serve(Service(engine, settings, child.wake), child))
     logger.info("stopped")
 
 
-async def _serve(engine: Engine, settings: Settings) -> None:
-    child = Child(settings)
-    service = Service(engine, settings, child.wake)
-    monitor = Monitor(service)
-    app, (host, port) = create_app(service, monitor), _free_address(settings)
+async def _serve(service: Service, child: Child) -> None:
+    app = create_app(service, Monitor(service, lambda: child.restarts))
+    host, port = _free_address(service.settings)
     server = Server(
         app,
         host,
@@ -66,12 +64,10 @@ async def _serve(engine: Engine, settings: Settings) -> None:
     )
     gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
     gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
-    async with service.running(), asyncio.TaskGroup() as tasks:
-        beside = [child.keep_running(monitor.restarts.inc), _announce(service, host, port)]
-        running = [tasks.create_task(work) for work in beside]
+    async with service.running():
+        announcing = asyncio.create_task(_announce(service, host, port))
         await _until_signalled(server)
-        for task in running:
-            task.cancel()
+        announcing.cancel()
 
 
 async def _until_signalled(server: Server) -> None:
