@@ -1,16 +1,22 @@
 """Commands that say what there is to read."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from novinka.cli.context import AsJson, Limit, opened
 
+if TYPE_CHECKING:
+    from novinka.model import Pick
+
 commands = typer.Typer()
+
+PUBLISHED = "topic-rank, topic-pairs, jensen-shannon, idf or cosine"
 
 ArticleId = Annotated[str, typer.Argument(metavar="ARTICLE", help="An article's id.")]
 Reader = Annotated[str | None, typer.Option(help="Whose reading to take into account.")]
-Method = Annotated[str, typer.Option(help="auto, or a published method by name.")]
 
 
 @commands.command()
@@ -46,20 +52,46 @@ def read_next(
     article: ArticleId,
     reader: Reader = None,
     limit: Limit = 10,
-    method: Method = "auto",
+    method: Annotated[str, typer.Option(help=f"auto, more-like-this, {PUBLISHED}.")] = "auto",
+    candidates: Annotated[str | None, typer.Option(help="From topic-pairs, spreading-activation or stories.")] = None,
+    compare: Annotated[bool, typer.Option("--compare", help="Show every method side by side.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Suggest what to read after an article: related, and not a repeat."""
     from novinka.cli import output
+    from novinka.engine.reading import NEXT_METHODS
 
     with opened(context) as engine:
-        picks = engine.read_next(article, reader=reader, limit=limit, method=method)
+        picks = {
+            name: engine.read_next(article, reader=reader, limit=limit, method=name, candidates=candidates)
+            for name in dict.fromkeys((method, *NEXT_METHODS) if compare else (method,))
+        }
     if as_json:
-        output.print_json(picks)
-    elif picks:
-        output.show_picks(picks)
-    else:
+        output.print_json(picks if compare else picks[method])
+    elif not any(picks.values()):
         output.show("Nothing related adds to what has been read.")
+    elif compare:
+        _show_side_by_side(picks)
+    else:
+        output.show_picks(picks[method])
+
+
+def _show_side_by_side(picks: dict[str, list[Pick]]) -> None:
+    """A row for each article, and a column for each method, with the place that it gives the article."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    from novinka.cli import output
+
+    places = [{pick.id: place for place, pick in enumerate(found, 1)} for found in picks.values()]
+    table = Table("Article", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=0)
+    for method in picks:
+        table.add_column(method.replace("-", "-\n"), justify="right", no_wrap=True)
+    for pick in {pick.id: pick for found in picks.values() for pick in found}.values():
+        title = Text(" ").join([output.badge(pick.verdict or "new"), output.plain(pick.title or pick.id)])
+        table.add_row(title, *(str(column.get(pick.id, "·")) for column in places))
+    output.show(table)
 
 
 @commands.command()
@@ -93,7 +125,7 @@ def novelty(
     article: ArticleId,
     reader: Reader = None,
     read: Annotated[list[str] | None, typer.Option(metavar="ARTICLE", help="One that was read. Repeatable.")] = None,
-    method: Method = "auto",
+    method: Annotated[str, typer.Option(help=f"auto, {PUBLISHED}.")] = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Say what an article adds to what was read."""

@@ -93,10 +93,10 @@ def _cosines(before: DayModel, today: DayModel) -> Array:
         rows, places = np.isin(model.terms, shared).nonzero()
         dense = np.zeros((len(model.terms), len(shared)))
         dense[rows, shared.searchsorted(model.terms[rows, places])] = model.weights[rows, places]
-        unit: Array = dense / np.linalg.norm(model.weights, axis=1, keepdims=True)
+        unit: Array = dense / np.linalg.norm(model.weights.astype(float), axis=1, keepdims=True)
         return unit
 
-    cosines: Array = np.minimum(on_shared_terms(before) @ on_shared_terms(today).T, 1)
+    cosines: Array = (on_shared_terms(before) @ on_shared_terms(today).T).round(6)  # whatever the order of the sum
     return cosines
 
 
