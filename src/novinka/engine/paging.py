@@ -1,5 +1,6 @@
 """The front page."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -13,9 +14,10 @@ from novinka.corpus.catalog import SECOND
 from novinka.engine.core import clock
 from novinka.engine.reading import Reading
 from novinka.engine.state import State
+from novinka.engine.subscribing import Subscribing
 from novinka.errors import FieldError
 from novinka.model import Filter, fields
-from novinka.model.page import MAX_CARDS, MAX_ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
+from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
 from novinka.navigation import TOUCH, Features, em
 from novinka.navigation.rows import codes_of
 from novinka.ranking import View
@@ -33,14 +35,14 @@ OPENED = 30  # of the reader's last articles may be of this visit
 STUDIED_DAYS, RESTUDY, FEWEST_STUDIED = 7, 0.1, 50
 
 
-class Paging(Reading):
+class Paging(Subscribing, Reading):
     def front_page(
         self,
         reader: str | None = None,
         *,
         cursor: str | None = None,
-        rows: int = 4,
-        cards: int = 10,
+        rows: int = ROWS,
+        cards: int = CARDS,
         layout: Iterable[RowPlan | Mapping[str, Any]] | None = None,
         owner: str = "",
         touch: bool = False,
@@ -72,6 +74,10 @@ class Paging(Reading):
                 raise FieldError(field, "must be at least 1")
         plans = STANDARD_LAYOUT if layout is None else checked_layout(layout)
         served, now = None if cursor is None or cursor == "" else Cursor.decode(cursor), clock(at)
+        folders = defaultdict[str, list[int]](list)
+        for feed in self.feeds(owner=owner):
+            if feed.folder:
+                folders[feed.folder].append(feed.id)
         with self._replica.lock:
             state, passage = self._passage_at(now)
             scene = state.scene(passage, now / SECOND)
@@ -82,7 +88,9 @@ class Paging(Reading):
                 return Page([], None)
             allowed = [_allowed(state, scene, plan) for plan in plans]
             stock = Stock(scene, view, taste, served, [own for _, own in allowed])
-            drafter = Drafter(scene, taste, stock, {}, state.topics.model, state.navigation)
+            drafter = Drafter(
+                scene, taste, stock, _filed(state, folders, stock.docs), state.topics.model, state.navigation
+            )
             drafts = [d for plan, (mask, _) in zip(plans, allowed, strict=True) for d in drafter.drafts(plan, mask)]
             features = Features(state.corpus, state.stories, state.topics)
 
@@ -146,6 +154,18 @@ def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, A
         return None, np.zeros(0, np.int64)
     docs = np.flatnonzero(mask)[::-1]
     return mask, docs if plan.articles else docs[best(published[docs], OWN_DOCS)]
+
+
+def _filed(state: State, folders: Mapping[str, list[int]], docs: Array) -> dict[str, Array]:
+    """For each folder, which of these docs its feeds carry."""
+    if not folders:
+        return {}
+    catalog, carriage = state.corpus.catalog, state.carriage
+    place_of = np.full(len(catalog.ids), -1, np.int32)
+    place_of[catalog.article.array[docs]] = np.arange(len(docs))
+    places = place_of[carriage.article.array]
+    feeds, places = carriage.feed.array[places >= 0], places[places >= 0]
+    return {name: _only(places[np.isin(feeds, ids, kind="table")], len(docs)) for name, ids in folders.items()}
 
 
 def _only(docs: Array, length: int) -> Array:

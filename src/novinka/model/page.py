@@ -11,7 +11,8 @@ from novinka.model.answers import Pick
 from novinka.model.rules import MAX_HOURS, positive
 
 MAX_PLANS, MAX_LISTED = 100, 1_000
-MAX_ROWS, MAX_CARDS = 100, 50
+ROWS, CARDS = 3, 10  # in one answer, and in one row
+MAX_ROWS, MAX_CARDS = 100, 50  # on one page, and in one row
 
 Kind = Literal[
     "updates",  # stories that the reader knows, and that have moved since
@@ -27,7 +28,7 @@ Kind = Literal[
 ]
 
 
-class RowPlan(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
+class RowPlan(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A row that a page may have, or a family of rows. An article must pass every filter that is given."""
 
     id: str = ""  # default: its kind. What is learned about a row is kept under its id
@@ -80,7 +81,7 @@ STANDARD_LAYOUT = (
 class Card(Pick, frozen=True):
     """A story, by way of one of its articles. Its verdict is `new` or `update`: a repeat gets no card."""
 
-    outlets: list[str] = []  # those that have the story, this article's first
+    outlets: list[str] = msgspec.field(default_factory=list)  # those that have the story, this article's first
     articles: int = 1  # how many the story has
 
 

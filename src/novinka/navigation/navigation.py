@@ -122,7 +122,7 @@ def _start_of_visit(times: Array, now: int) -> int:
 
 
 def _stray_clicks(present: Array, docs: Array, times: Array, start: int) -> Array:
-    """Steps for the visit's clicks that named no row: in the last row that showed the doc, or else in one of its own."""
+    """Steps for the visit's clicks that named no row: in the last row that showed the doc, or in one of its own."""
     cards = present[present["kind"] >= SHOWN]
     clicked = set(cards["doc"][cards["kind"] == CLICKED].tolist())
     row_of = dict(zip(cards["doc"].tolist(), cards["row"].tolist(), strict=True))

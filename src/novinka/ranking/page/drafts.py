@@ -51,7 +51,7 @@ class Drafter:
         topics: TopicModel | None,
         navigation: Navigation,
     ) -> None:
-        """`folders` has a mask of docs for each."""
+        """`folders` has a mask of the stock for each."""
         self._scene, self._taste, self._stock = scene, taste, stock
         self._folders, self._topics, self._navigation = folders, topics, navigation
         self._labeller = Labeller(scene.corpus, lambda _, docs: int(docs[0]))
@@ -96,7 +96,7 @@ class Drafter:
     def _sections(self, plan: RowPlan, places: Array) -> Iterator[Draft]:
         catalog, docs = self._scene.corpus.catalog, self._stock.docs[places]
         for name, mask in self._folders.items():
-            yield self._member(plan, name, _always(name), places[mask[docs]], "In your folder “{title}”", fewest=1)
+            yield self._member(plan, name, _always(name), places[mask[places]], "In your folder “{title}”", fewest=1)
         if self._folders:
             return
         names, labels, reason = catalog.categories, catalog.category.array[docs], "In “{title}”"
