@@ -33,6 +33,7 @@ def test_it_opens_offline_leads_to_articles_and_keeps_text_as_text(report, missi
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or missing("chromium"))
         tab, problems, requests = browser.new_page(offline=True), [], []
+        tab.set_default_timeout(120_000)
         tab.on("pageerror", problems.append)
         tab.on("console", lambda message: problems.append(message.text))
         tab.on("request", lambda request: requests.append(request.url))

@@ -65,7 +65,10 @@ def _graph(found: Dynamics) -> Chart:
         }
 
     valued = [topic for topic in found.topics if topic.novelty is not None]
-    coloured = dots(valued, color=[t.novelty for t in valued], colorscale=SCALE, colorbar=_colour_bar("Novelty"))
+    novelty = [topic.novelty or 0 for topic in valued]
+    ordered = sorted(novelty) or [0]
+    span = {"cmin": ordered[0], "cmax": ordered[int(0.98 * len(ordered))]}  # so that an outlier does not pale the rest
+    coloured = dots(valued, color=novelty, colorscale=SCALE, colorbar=_colour_bar("Novelty"), **span)
     hollow = dots([topic for topic in found.topics if topic.novelty is None], color="var(--paper)")
     names = [
         {"x": str(found.days[left].date), "y": top, "text": label(shorten(s.label, 32, placeholder="…")), "xshift": -7}
