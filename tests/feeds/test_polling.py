@@ -168,7 +168,8 @@ def test_a_page_with_no_feed_is_refused_unless_one_is_in_a_usual_place(site, fol
 
 
 def test_bad_markup_and_relative_links_are_mended(site, follower):
-    items = """<item><title>Fish & chips</title><link>/blog/post/</link><description>&lt;img src="pic.png"></description></item>
+    items = """<item><title>Fish & chips</title><link>/blog/post/</link>
+        <description>&lt;img src="pic.png"></description></item>
         <item><title>Form\x0c feed</title><description>&lt;img src="pic.png"></description></item>"""
     follower.add(site.serve("/feeds/rss", f"<rss><channel>{items}</channel></rss>"))
     assert {(article.title, article.url, article.html) for article in follower.articles} == {

@@ -3,11 +3,11 @@
 import pytest
 
 NEWS = {
-    "Norway beat Spain in handball final": "Norway won the handball final by three goals. The captain scored nine times.",
-    "Norway raises tax on fuel": "Drivers in Norway will pay more duty on petrol from July. The treasury expects protests.",
-    "Tourists flock to Norway": "Hotels in Norway reported record bookings this summer. Cruise ships filled the fjords.",
-    "Jazz festival opens in Norway": "Musicians from twenty countries play in Norway this week. Tickets sold out early.",
-    "Police in Norway arrest smugglers": "Officers in Norway seized a lorry of cigarettes. Four suspects remain in custody.",
+    "Norway beat Spain in handball final": "Norway won the handball final by three goals. Its captain scored twice.",
+    "Norway raises tax on fuel": "Drivers in Norway pay more for petrol from July. The treasury expects protests.",
+    "Tourists flock to Norway": "Hotels in Norway had record bookings this summer. Cruise ships filled the fjords.",
+    "Jazz festival opens in Norway": "Musicians from ten lands play in Norway this week. Tickets sold out early.",
+    "Police in Norway arrest smugglers": "Officers in Norway seized a lorry of cigarettes. Four suspects are held.",
 }
 FOOTER = " Subscribe to the Gazette newsletter for independent local journalism. Follow our reporters on social media."
 

@@ -19,7 +19,8 @@ from novinka.model.feed import Subscription
 
 LINK = "https://gazette.example/most"
 RSS = f"""<rss version="2.0"><channel><title>Noviny</title><item><title>Most je zatvorený</title><link>{LINK}</link>
-    <description>Opravy potrvajú.</description><pubDate>Mon, 03 Mar 2025 10:00:00 CET</pubDate></item></channel></rss>"""
+    <description>Opravy potrvajú.</description>
+    <pubDate>Mon, 03 Mar 2025 10:00:00 CET</pubDate></item></channel></rss>"""
 FEEDS = {
     "rss": RSS,
     "rss 0.91": '<!DOCTYPE rss SYSTEM "rss-0.91.dtd">' + RSS.replace("2.0", "0.91").replace("ý", "&yacute;"),
@@ -29,7 +30,8 @@ FEEDS = {
         <item rdf:about="{LINK}"><title>Most je zatvorený</title><link>{LINK}</link>
         <description>Opravy potrvajú.</description><dc:date>2025-03-03T09:00:00Z</dc:date></item></rdf:RDF>""",
     "atom": f"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Noviny</title><entry><id>urn:1</id>
-        <title type="html">Most je &lt;b>zatvorený&lt;/b></title><link href="{LINK}?utm_medium=feed"/><summary>Opravy</summary>
+        <title type="html">Most je &lt;b>zatvorený&lt;/b></title><link href="{LINK}?utm_medium=feed"/>
+        <summary>Opravy</summary>
         <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>Opravy potrvajú.</p></div></content>
         <updated>2025-03-03T10:00:00+01:00</updated></entry></feed>""",
     "json": json.dumps(
@@ -113,7 +115,8 @@ def test_damage_gives_items_or_a_clear_error(feed, at, length, junk):
 
 
 def test_html_loses_scripts_and_trackers_however_it_comes_in(engine, articles):
-    html = """<p onclick="x()" style="color:red">One <a href="/b?id=7&utm_source=x#top">link</a>.</p><script>x()</script>
+    html = """<p onclick="x()" style="color:red">One <a href="/b?id=7&utm_source=x#top">link</a>.</p>
+        <script>x()</script>
         <a href="javascript:x()">Two</a><iframe src="https://ads.example"></iframe><img src="a.png" width="10">
         <img src="https://t.example/p.gif" width="1" height="1"><img src="https://pixel.wp.com/b.gif">"""
     row = {"url": LINK, "html": html}

@@ -9,6 +9,7 @@ import typer
 
 from novinka.cli.context import AsJson, opened
 from novinka.errors import InputError
+from novinka.model import Article, CheckedRows
 
 commands = typer.Typer()
 
@@ -109,7 +110,7 @@ class Refusals:
             complain(f"... and {self.count - MAX_REFUSALS_SHOWN:,} more")
 
 
-class _Rows:
+class _Rows(CheckedRows):
     """The good rows of some files. Each bad row, or unusable file, is reported on the way."""
 
     def __init__(
@@ -140,7 +141,6 @@ class _Rows:
     def _of_file(self, path: Path) -> Iterator[Any]:
         from novinka.cli.output import complain, with_progress
         from novinka.formats import BadRow
-        from novinka.model import Article
 
         source, good, with_content = sys.stdin.buffer if str(path) == "-" else path, 0, 0
         with Refusals() as refusals:

@@ -71,7 +71,13 @@ def recognise(listed: Sequence[Marks], known: Sequence[Marks]) -> dict[int, int]
                         pairs[number] = places.pop(at)
                         break
 
-    guid, link, text = (_if_unique(field, listed, known) for field in ("guid", "link", "text"))
+    text = _if_unique("text", listed, known)
+    by_text = {text(old): old for old in known if text(old)}
+    twins = [(new, by_text[new.text]) for new in listed if text(new) in by_text]
+    guid, link = (
+        (lambda _: 0) if _is_reused(field, twins, known) else _if_unique(field, listed, known)
+        for field in ("guid", "link")
+    )
     # The same words, and something else too.
     pair_by(lambda m: m[:5])
     pair_by(lambda m: guid(m) and (m.guid, m.title, m.text), lambda new, old: new.text or new.link == old.link)
@@ -79,7 +85,7 @@ def recognise(listed: Sequence[Marks], known: Sequence[Marks]) -> dict[int, int]
     # An edit, under a GUID or link that names one item only.
     pair_by(lambda m: guid(m) and (m.guid, m.link), lambda new, old: _edited(new, old) or alike(new.words, old.words))
     pair_by(link, _edited)
-    pair_by(guid, lambda new, old: _near(new, old) and _related(new, old))
+    pair_by(guid, lambda new, old: _near(new, old) and (new.text == old.text != 0 or alike(new.words, old.words)))
     # The same words and date under other names; a new headline, and with it a new address.
     names_last = any(_share(guid, listed[n], known[p]) or _share(link, listed[n], known[p]) for n, p in pairs.items())
     pair_by(lambda m: (m.title or m.text) and (m.published or not names_last) and (m.title, m.text, m.published))
@@ -113,6 +119,12 @@ def _if_unique(field: str, *groups: Sequence[Marks]) -> Callable[[Marks], int]:
     return lambda marks: 0 if (value := getattr(marks, field)) in shared else value
 
 
+def _is_reused(field: str, twins: list[tuple[Marks, Marks]], known: Sequence[Marks]) -> bool:
+    """Whether a text now has the GUID or link that another had, as when they only count places in the list."""
+    taken = {getattr(old, field) for old in known} - {0}
+    return any(getattr(old, field) != getattr(new, field) in taken for new, old in twins)
+
+
 def _share(key: Callable[[Marks], int], new: Marks, old: Marks) -> bool:
     return key(new) == key(old) != 0
 
@@ -120,11 +132,8 @@ def _share(key: Callable[[Marks], int], new: Marks, old: Marks) -> bool:
 def _edited(new: Marks, old: Marks) -> bool:
     if new.published == old.published != 0 or new.text == old.text != 0:
         return True
-    return _near(new, old) and (new.text == old.text or _related(new, old))
-
-
-def _related(new: Marks, old: Marks) -> bool:
-    return (new.title == old.title != 0 and new.published == old.published) or alike(new.words, old.words)
+    same_heading = new.title == old.title != 0 and new.published == old.published
+    return _near(new, old) and (new.text == old.text or same_heading or alike(new.words, old.words))
 
 
 def _near(new: Marks, old: Marks) -> bool:
