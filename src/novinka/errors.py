@@ -50,3 +50,13 @@ class StoreError(NovinkaError):
 class StoreTooNewError(StoreError):
     def __init__(self, found: str) -> None:
         super().__init__(f"this store was written by a newer Novinka ({found}); upgrade the package to open it")
+
+
+class SignInError(NovinkaError):
+    """A wrong name, password or link."""
+
+
+class ThrottledError(SignInError):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"too many failed sign-ins; try again in {seconds} s")
+        self.seconds = seconds

@@ -68,7 +68,7 @@ class Columns:
         for name, value in vars(self).items():
             if isinstance(value, Column):
                 yield prefix + name, value
-            elif isinstance(value, Columns):
+            elif isinstance(value, Columns) and not name.startswith("_"):  # which is borrowed from another part
                 yield from value.columns(f"{prefix}{name}.")
 
     def settle(self) -> None:

@@ -14,6 +14,7 @@ from novinka.cli import (
     editing,
     evaluation,
     feeds,
+    operating,
     page,
     reading,
     recommending,
@@ -33,7 +34,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (demo, server, data, feeds, reading, recommending, page, search, topics, users, editing, evaluation):
+for group in (
+    demo,
+    server,
+    data,
+    feeds,
+    reading,
+    recommending,
+    page,
+    search,
+    topics,
+    users,
+    editing,
+    evaluation,
+    operating,
+):
     app.add_typer(group.commands)
 
 

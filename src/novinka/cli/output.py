@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from typing import TypeVar
@@ -70,13 +71,19 @@ def show_picks(picks: list[Pick], quotes: int = 2) -> None:
         show()
 
 
-def with_progress(items: Iterable[T], label: str) -> Iterator[T]:
-    """Count items on standard error, if that is a terminal."""
+@contextmanager
+def counting(label: str) -> Iterator[Callable[[int], None]]:
+    """Show work going on, and its count so far, on standard error if that is a terminal."""
     if not sys.stderr.isatty():
-        yield from items
+        yield lambda _: None
         return
     with console(stderr=True).status(plain(label)) as status:
+        yield lambda count: status.update(plain(f"{label}: {count:,}"))
+
+
+def with_progress(items: Iterable[T], label: str) -> Iterator[T]:
+    with counting(label) as progress:
         for count, item in enumerate(items, 1):
             if count % 1000 == 0:
-                status.update(plain(f"{label}: {count:,}"))
+                progress(count)
             yield item

@@ -4,22 +4,26 @@ import os
 from datetime import datetime
 from typing import Self
 
-from novinka.engine import facts
 from novinka.engine.access import Access
 from novinka.engine.accounts import Accounts
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
 from novinka.engine.editing import Editing
+from novinka.engine.operating import Operating
 from novinka.engine.paging import Paging
 from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
+from novinka.engine.scoping import Scoping
 from novinka.engine.searching import Searching
 from novinka.engine.subscribing import Subscribing
 from novinka.engine.writing import Writing
 from novinka.store import Database
+from novinka.store.leases import lease
 
 
-class Engine(Paging, Accounts, Subscribing, Recommending, Searching, Writing, Browsing, Editing, Access):
+class Engine(
+    Paging, Accounts, Scoping, Subscribing, Recommending, Searching, Writing, Browsing, Editing, Access, Operating
+):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
     @classmethod
@@ -33,20 +37,19 @@ class Engine(Paging, Accounts, Subscribing, Recommending, Searching, Writing, Br
     def maintain(self, *, at: datetime | None = None) -> None:
         """Do the background work that is due. Cheap when none is."""
         now = clock(at)
-        self._replica.refresh(rebuild=True)
-        with self._replica.deciding() as (state, writer):
-            for merge in state.stories.review(state.corpus):
-                state.stories.merge(*merge)
-                writer.append([facts.merge_fact(*merge)])
-        self._maintain_topics(now)
-        self._maintain_search(now)
-        self._maintain_audience(now)
-        self._maintain_navigation(now)
+        if self._replica.refresh():
+            self._replica.rebuild()
+        with lease(self._replica.log.database, "fitting") as ours:
+            if ours:
+                self._maintain_topics(now)
+                self._maintain_search(now)
+                self._maintain_audience(now)
+                self._maintain_navigation(now)
         self._replica.checkpoint(WHEN_IDLE)
 
     def follow(self) -> None:
         """Catch up with other processes now, whatever the `lag`. A server does this between requests."""
-        self._replica.refresh(rebuild=False)
+        self._replica.refresh()
 
     def close(self) -> None:
         self._replica.close()

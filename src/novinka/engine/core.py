@@ -1,7 +1,11 @@
 """What the parts of the Engine share."""
 
 import time
+from copy import copy
 from datetime import datetime
+from typing import Any, Self
+
+from msgspec.structs import replace
 
 from novinka.arrays import Array
 from novinka.engine.gate import Passage
@@ -17,6 +21,12 @@ class Core:
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
         self._where: Filter | None = None
+
+    def _narrowed(self, **changes: Any) -> Self:
+        """A copy of this engine with another filter."""
+        narrowed, where = copy(self), replace(self._where or Filter(), **changes)
+        narrowed._where = None if where == Filter() else where
+        return narrowed
 
     def _state_at(self, now: int) -> tuple[State, Array]:
         state, passage = self._passage_at(now)

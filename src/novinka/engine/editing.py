@@ -1,13 +1,12 @@
 """An editor's calls: rules, filters, and erasing a reader."""
 
 from collections.abc import Iterable, Mapping
-from copy import copy
 from typing import Any, Self
 
 from novinka.engine import facts
 from novinka.engine.core import Core
 from novinka.errors import NotFoundError
-from novinka.model import Filter, Rule, fields
+from novinka.model import Rule, fields
 from novinka.model.rules import MAX_HOURS, positive
 
 
@@ -40,15 +39,12 @@ class Editing(Core):
         max_age: float | None = None,
     ) -> Self:
         """This engine, offering and quoting only the articles that match. `max_age` is in hours."""
-        where = Filter(
-            _names("sources", sources),
-            _names("categories", categories),
-            _names("languages", languages),
-            positive("max_age", max_age, MAX_HOURS),
+        return self._narrowed(
+            sources=_names("sources", sources),
+            categories=_names("categories", categories),
+            languages=_names("languages", languages),
+            max_age=positive("max_age", max_age, MAX_HOURS),
         )
-        narrowed = copy(self)
-        narrowed._where = None if where == Filter() else where
-        return narrowed
 
     def erase(self, reader: str, *, wait: bool = True) -> int:
         """Delete a reader's events, and return how many there were. No answer reflects them from now on.
@@ -61,7 +57,8 @@ class Editing(Core):
             if count:
                 writer.append([facts.erasure_fact(reader)])
         self._replica.log.database.scrub()
-        self._replica.refresh(rebuild=wait)
+        if wait and self._replica.refresh():
+            self._replica.rebuild()
         return count
 
 

@@ -16,6 +16,7 @@ from novinka.store import Entry, Fact
 
 ARTICLE, EVENT, ERASURE = "article", "event", "erasure"
 MERGE, RULE, MODEL, CARRIED = "merge", "rule", "model", "carried"
+DELETIONS = (ERASURE,)  # these say that earlier facts are gone
 
 encode = msgspec.json.Encoder().encode
 digest = xxhash.xxh3_64_intdigest

@@ -9,6 +9,7 @@ import numpy as np
 from novinka.arrays import Array, Column, Columns
 from novinka.corpus import Corpus
 from novinka.corpus.catalog import ALWAYS, NEVER, SECOND
+from novinka.engine.carriage import Carriage
 from novinka.model import Filter, Rule
 from novinka.model.fields import microseconds
 from novinka.text import language_code
@@ -31,8 +32,10 @@ class Passage(NamedTuple):
 
 
 class Gate(Columns):
-    def __init__(self) -> None:
+    def __init__(self, carriage: Carriage) -> None:
         self.book = Column(np.uint8)  # JSON Lines
+        self._carriage = carriage
+        self._sizes = 0, 0
         self._rules: dict[str, Rule] | None = None
         self._passages: dict[Filter | None, Passage] = {}
 
@@ -51,11 +54,12 @@ class Gate(Columns):
 
     def passage(self, corpus: Corpus, now: int, where: Filter | None = None) -> Passage:
         """`now` is in microseconds. The answer is kept until a doc or a rule arrives, or a time limit passes."""
+        sizes = len(corpus), len(self._carriage.feed)
+        if sizes != self._sizes or len(self._passages) > _CACHED_FILTERS:
+            self._sizes, self._passages = sizes, {}
         passage = self._passages.get(where)
-        if passage is None or len(passage.known) != len(corpus) or now not in passage.holds:
-            if len(self._passages) >= _CACHED_FILTERS:
-                self._passages.clear()
-            passage = _filtered(self.passage(corpus, now), corpus, now, where) if where else self._ruled(corpus, now)
+        if passage is None or now not in passage.holds:
+            passage = self._filtered(corpus, now, where) if where else self._ruled(corpus, now)
             self._passages[where] = passage
         return passage
 
@@ -90,6 +94,20 @@ class Gate(Columns):
         visible, pins = known & allowed, np.array(list(dict.fromkeys(reversed(pinned))), np.int64)
         return Passage(known, visible, boosts, pins[visible[pins]], range(clock.since, clock.until))
 
+    def _filtered(self, corpus: Corpus, now: int, where: Filter) -> Passage:
+        passage, carriage = self.passage(corpus, now), self._carriage
+        known, clock = passage.known, _Clock(now, passage.holds)
+        if where.feeds is not None:
+            reached, kept = carriage.carried_by(where.feeds, corpus), corpus.catalog.docs_of(where.kept)
+            reached[: len(carriage.supplier)] |= carriage.supplier.array == 0  # imported, for everyone
+            reached[len(carriage.supplier) :] = reached[kept[kept >= 0]] = True
+            known = known & reached
+        visible = passage.visible & known & _labelled(corpus, where, slice(None))
+        if where.max_age:
+            visible &= ~clock.passed(corpus.catalog.published.array * SECOND + int(where.max_age * HOUR))
+        pinned = passage.pinned[visible[passage.pinned]]
+        return Passage(known, visible, passage.boosts, pinned, range(clock.since, clock.until))
+
     def _matches(self, corpus: Corpus, clock: "_Clock") -> list[tuple[Rule, Array]]:
         rules = list(self.rules.values())
         named = corpus.catalog.docs_of([rule.article for rule in rules]) if rules else np.zeros(0, np.int32)
@@ -119,14 +137,6 @@ class _Clock:
 
     def reached(self, time: int) -> bool:
         return bool(self.passed(np.array([time]))[0])
-
-
-def _filtered(passage: Passage, corpus: Corpus, now: int, where: Filter) -> Passage:
-    visible, clock = passage.visible & _labelled(corpus, where, slice(None)), _Clock(now, passage.holds)
-    if where.max_age:
-        visible &= ~clock.passed(corpus.catalog.published.array * SECOND + int(where.max_age * HOUR))
-    pinned = passage.pinned[visible[passage.pinned]]
-    return passage._replace(visible=visible, pinned=pinned, holds=range(clock.since, clock.until))
 
 
 def _labelled(corpus: Corpus, where: Filter, docs: Array | slice) -> Array:

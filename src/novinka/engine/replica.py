@@ -1,4 +1,4 @@
-"""This process's copy of the state: it follows the log, writes to it, and is checkpointed."""
+"""This process's copy of the state, shared by its threads: reading it, writing through it, and when to save it."""
 
 import logging
 import threading
@@ -8,15 +8,16 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from novinka.arrays import Array
 from novinka.engine.facts import model_fact
+from novinka.engine.follower import Follower
 from novinka.engine.state import State, code_version
-from novinka.store import Checkpoints, Database, Fact, Log, Mark, Writer
-from novinka.store.checkpoints import Manifest
+from novinka.errors import StoreError
+from novinka.store import Checkpoints, Database, Fact, Log, Manifest, Writer
 
 logger = logging.getLogger(__name__)
 
 # A checkpoint is due when the log since the last is this many times the bytes that one must rewrite.
 WHILE_WRITING, WHEN_IDLE, AT_CLOSE = 8, 1 / 16, 1 / 1000
-_LEAST_REWRITTEN = 16_000_000
+_LEAST_REWRITTEN, _MOST_UNSAVED = 16_000_000, 256_000_000
 
 
 class Replica:
@@ -26,41 +27,55 @@ class Replica:
         self.log = Log(database)
         self.lock = threading.RLock()
         self._write_lock = threading.RLock()
-        self._checkpoints = database.index_folder and Checkpoints(database.index_folder, code_version())
+        self._checkpoints = Checkpoints(database.index_folder, code_version()) if database.index_folder else None
         self._lag = float("inf") if database.is_private else lag
         self._followed = float("-inf")
-        self._state: State | None = None  # None while it is being changed, so that after a failure it is loaded afresh
-        self._base: Manifest | None = None
-        self._unsaved = 0  # bytes of log
+        self._follower: Follower | None = None  # None while it changes, so that after a failure it is loaded afresh
 
     def current(self) -> State:
         """With `lock` held: the state, at most `lag` seconds behind the log."""
-        if self._state is None or time.monotonic() - self._followed >= self._lag:
+        if self._follower is None or time.monotonic() - self._followed >= self._lag:
             self._followed = time.monotonic()
-            return self._follow(self.log.head())
-        return self._state
+            return self._follow(self.log.head()).state
+        return self._follower.state
 
     @contextmanager
     def deciding(self) -> Iterator[tuple[State, Writer]]:
         """To write facts that depend on the state. The caller changes the state just as following them would."""
-        with self._write_lock:
-            with self.lock:
-                self.current()  # any long replay happens before other writers are locked out
+        with self._writing():
             with ExitStack() as until_committed:
                 with self.log.writing() as writer:
                     until_committed.enter_context(self.lock)  # nobody may see what can yet be lost
-                    state, self._state = self._follow(writer.head), None
-                    yield state, writer
-                self._advance(state, writer)
-                self._state = state
+                    follower, self._follower = self._follow(writer.head), None
+                    yield follower.state, writer
+                follower.advance(writer)
+                self._follower = follower
             self.checkpoint(WHILE_WRITING)
+
+    def append(self, facts: Sequence[Fact], apply: Callable[[State, list[int]], None]) -> list[int]:
+        """Write those of these keyed facts that the log lacks, and return their places. Requests go on meanwhile.
+
+        `apply` is given those places, and does what following them would, without decoding them again.
+        """
+        with self._writing():
+            with self.log.writing() as writer:
+                before, new = writer.head, writer.unknown(facts)
+                writer.append([facts[i] for i in new])
+            with self.lock:
+                follower = self._follower
+                if follower and follower.state.mark.position == before and new:
+                    self._follower = None
+                    follower.advance(writer)
+                    apply(follower.state, new)
+                    self._follower = follower
+                self._follow(writer.head)
+            self.checkpoint(WHILE_WRITING)
+        return new
 
     @contextmanager
     def publishing(self) -> Iterator[Writer]:
         """To write a few facts, which are then followed as any other process would follow them."""
-        with self._write_lock:
-            with self.lock:
-                self.current()
+        with self._writing():
             with self.log.writing() as writer:
                 yield writer
             with self.lock:
@@ -75,123 +90,88 @@ class Replica:
         fact = model_fact(name, arrays)
         with self.publishing() as writer:
             with self.lock:
-                superseded = self._follow(writer.head).models.positions(name)[:-1]
+                superseded = self._follow(writer.head).state.models.positions(name)[:-1]
             for position in superseded:
-                writer.blank(position)
+                writer.rewrite(position, b"")
             writer.append([fact])
 
-    def refresh(self, *, rebuild: bool) -> None:
-        """Catch up. Another process's checkpoint replaces a long tail in memory, or an erased reader's traces.
-
-        With `rebuild`, a state that still has such traces is built again from the log.
-        """
+    def refresh(self) -> bool:
+        """Catch up, from another process's checkpoint if that saves memory. Is the state tainted by deleted facts?"""
         with self.lock:
-            wasteful = self._follow(self.log.head()).is_tainted or self._unsaved > _LEAST_REWRITTEN
-            if wasteful and self._checkpoints and self._usable(self._checkpoints) not in (None, self._base):
-                self._state = None
-            if not (self._follow(self.log.head()).is_tainted and rebuild):
-                return
-        clean = State()
-        size = self._replay(clean)  # with no lock held: requests go on from the old state
-        with self._write_lock:
-            with self.lock:
-                self._state, self._base, self._unsaved = clean, None, size
-            if self._checkpoints:
-                with self._checkpoints.turn(wait=True):
-                    self._checkpoints.sweep(None)
-                    self._save(self._checkpoints, 0)
+            follower = self._follow(self.log.head())
+            if follower.is_tainted or follower.unsaved > _LEAST_REWRITTEN:
+                follower = self._from_newest()
+            return follower.is_tainted
 
-    def append(self, facts: Sequence[Fact], apply: Callable[[State, list[int]], None]) -> list[int]:
-        """Write those of these keyed facts that the log lacks, and return their places. Requests go on meanwhile.
-
-        `apply` is given those places, and does what following them would, without decoding them again.
-        """
-        with self._write_lock:
-            with self.log.writing() as writer:
-                before, new = writer.head, writer.unknown(facts)
-                writer.append([facts[i] for i in new])
-            with self.lock:
-                if self._state is None or self._state.mark.position != before:
-                    self._follow(writer.head)
-                else:
-                    state, self._state = self._state, None
-                    self._advance(state, writer)
-                    apply(state, new)
-                    self._state = state
-            self.checkpoint(WHILE_WRITING)
-        return new
+    def rebuild(self) -> State:
+        """Derive the state again from the whole log, and replace the checkpoint. Requests go on meanwhile."""
+        try:
+            with ExitStack() as turn:
+                if self._checkpoints:
+                    turn.enter_context(self._checkpoints.turn(wait=True))
+                clean = Follower(self.log, self._checkpoints, None)
+                clean.catch_up(self.log.head(), has_turn=True)
+                if self._checkpoints:
+                    clean.save(self._checkpoints)
+        except OSError as error:
+            raise StoreError(f"cannot replace the checkpoint in {self.log.database.index_folder}: {error}") from error
+        with self._write_lock, self.lock:
+            self._follower = clean
+            return self._follow(self.log.head()).state
 
     def checkpoint(self, due: float) -> None:
         """Save the state if enough has happened. Failing to costs only time, so it is no error."""
-        if not self._checkpoints or self._unsaved <= due * _LEAST_REWRITTEN:
+        checkpoints, follower = self._checkpoints, self._follower
+        if not (checkpoints and follower and _is_due(follower, due)):
             return
         try:
-            with self._write_lock, suppress(TimeoutError), self._checkpoints.turn():
-                self._save(self._checkpoints, due)
+            with self._write_lock, suppress(TimeoutError), checkpoints.turn():
+                with self.lock:
+                    if not _is_due(follower := self._from_newest(), due):
+                        return
+                    save = follower.snapshot(checkpoints)
+                saved = save()
+                with self.lock:
+                    follower.move_to(checkpoints, saved)
         except OSError as error:
             logger.warning("no checkpoint was saved, so the next start will be slower: %s", error)
-            self._unsaved = 0
+            follower.unsaved = 0
 
     def close(self) -> None:
         with self._write_lock, self.lock:
             try:
-                if self._state is not None:
+                with suppress(StoreError):  # the database may be why we are closing
                     self.checkpoint(AT_CLOSE)
             finally:
-                self._state = None
+                self._follower = None
                 self.log.database.close()
 
-    def _advance(self, state: State, writer: Writer) -> None:
-        if writer.written:
-            state.mark = Mark(writer.head, writer.now)
-            self._unsaved += writer.written
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._write_lock:
+            with self.lock:
+                self.current()  # any long replay happens before other writers are locked out
+            yield
 
-    def _follow(self, head: int) -> State:
-        state, self._state = self._state or self._load(), None
-        if state.mark.position < head:
-            self._unsaved += self._replay(state)
-        self._state = state
-        return state
+    def _follow(self, head: int) -> Follower:
+        follower, self._follower = self._follower or Follower(self.log, self._checkpoints, self._on_disk()), None
+        follower.catch_up(head)
+        self._follower = follower
+        return follower
 
-    def _replay(self, state: State) -> int:
-        """Returns how many bytes of log that took."""
-        size = 0
-        for entries in self.log.read(state.mark.position):
-            state.apply(entries)
-            size += sum(len(entry.body) for entry in entries)
-        return size
+    def _from_newest(self) -> Follower:
+        """Go on from the checkpoint on disk, if another process has saved one that is no older than ours."""
+        on_disk, base = self._on_disk(), self._follower and self._follower.base
+        if on_disk and on_disk != base and (not base or on_disk.mark.position >= base.mark.position):
+            self._follower = Follower(self.log, self._checkpoints, on_disk)
+        return self._follow(self.log.head())
 
-    def _load(self) -> State:
-        state, self._base, self._unsaved = State(), None, 0
-        if self._checkpoints and (manifest := self._usable(self._checkpoints)):
-            with suppress(OSError):
-                self._checkpoints.attach(manifest, dict(state.columns()))
-                state.mark, self._base = manifest.mark, manifest
-        return state
-
-    def _usable(self, checkpoints: Checkpoints) -> Manifest | None:
-        manifest = checkpoints.latest()
+    def _on_disk(self) -> Manifest | None:
+        """The checkpoint, if it is one of this very log."""
+        manifest = self._checkpoints and self._checkpoints.latest()
         entry = manifest and self.log.entry(manifest.mark.position)
         return manifest if manifest and entry and entry.logged == manifest.mark.logged else None
 
-    def _save(self, checkpoints: Checkpoints, due: float) -> None:
-        on_disk = self._usable(checkpoints)
-        with self.lock:
-            if on_disk and on_disk != self._base:  # another process saved: go on from its checkpoint
-                self._state = None
-            state = self._follow(self.log.head())
-            columns = dict(state.columns())
-            if self._unsaved <= due * sum(column.array.nbytes for column in columns.values() if column.mutable):
-                return
-            state.settle()
-            mark, base = state.mark, self._base if on_disk == self._base else None
-            growing = {name: column.array for name, column in columns.items() if not column.mutable}
-            rest = {name: column.array.copy() for name, column in columns.items() if column.mutable}
-            self._unsaved = 0
-        saved = checkpoints.save(mark, growing, rest, base)
-        with self.lock:
-            if self._state is state:
-                self._base = saved
-                if state.mark == mark:  # swap this process's private memory for the files
-                    state.settle()
-                    checkpoints.attach(saved, columns)
+
+def _is_due(follower: Follower, due: float) -> bool:
+    return follower.unsaved > due * _LEAST_REWRITTEN and follower.unsaved > min(due * follower.rewritten, _MOST_UNSAVED)

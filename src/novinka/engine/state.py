@@ -74,14 +74,9 @@ class State(Columns):
         self.topics = Topics()
         self.search = SearchIndex()
         self.carriage = Carriage()
-        self.gate = Gate()
+        self.gate = Gate(self.carriage)
         self.models = Models()
-        self.erased = Column(np.int32)  # readers who are masked here, but whose events are gone from the log
         self._shelves = Shelves()
-
-    @property
-    def is_tainted(self) -> bool:
-        return len(self.erased) > 0
 
     def apply(self, entries: Sequence[Entry]) -> None:
         """Follow the log. A follower decides and fits nothing: stories, languages and models are among the facts."""
@@ -133,7 +128,6 @@ class State(Columns):
                 for reader in self.history.forget(int(entry.body)):
                     self.audience.forget(reader)
                     self.navigation.forget(reader)
-                    self.erased.append(reader)
             case facts.MODEL:
                 if entry.body:
                     name, arrays = facts.read_model(entry.body)

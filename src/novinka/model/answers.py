@@ -65,3 +65,11 @@ class Recorded(msgspec.Struct):
 
     new: int = 0
     duplicates: int = 0
+
+
+class Checked(msgspec.Struct, frozen=True):
+    """What a sound store was found to hold."""
+
+    position: int  # of the last fact in its log
+    articles: int
+    readers: int

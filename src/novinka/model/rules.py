@@ -24,6 +24,9 @@ class Filter(msgspec.Struct, frozen=True):
     categories: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     max_age: float | None = None  # hours
+    # Whose store this is. An article that only other feeds carry is as if unknown, unless it is kept.
+    feeds: tuple[int, ...] | None = None
+    kept: tuple[str, ...] = ()
 
 
 class Rule(msgspec.Struct, kw_only=True, omit_defaults=True, frozen=True):

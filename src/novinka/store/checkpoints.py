@@ -47,8 +47,10 @@ class _Place(msgspec.Struct):
 class Manifest(msgspec.Struct):
     version: str
     mark: Mark
-    files: dict[str, _File]
-    places: dict[str, _Place]
+    born: int  # where the log ended when this state was begun
+    tainted: bool  # it has traces of facts that were deleted since
+    files: dict[str, _File] = {}
+    places: dict[str, _Place] = {}
 
 
 class Checkpoints:
@@ -84,14 +86,17 @@ class Checkpoints:
 
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / "lock", blocking=wait):
-            yield
+            try:
+                yield
+            except OSError:  # the disk may be full: take none of it that the log needs
+                self._sweep(self.latest())
+                raise
 
     def save(
-        self, mark: Mark, growing: Mapping[str, Array], rest: Mapping[str, Array], base: Manifest | None
+        self, manifest: Manifest, growing: Mapping[str, Array], rest: Mapping[str, Array], base: Manifest | None
     ) -> Manifest:
         """During a `turn`. `base` is the checkpoint on disk, if the `growing` arrays begin with its contents."""
-        manifest, token = Manifest(self.version, mark, {}, {}), secrets.token_hex(6)
-        shared = bytearray(_ALIGNMENT)
+        token, shared = secrets.token_hex(6), bytearray(_ALIGNMENT)
         for name, array in {**growing, **rest}.items():
             if name in growing and array.nbytes >= OWN_FILE_FROM:
                 old = base.places[name].file if base and base.places[name].own else None
@@ -109,11 +114,11 @@ class Checkpoints:
         content += b"\n" + xxhash.xxh3_64_hexdigest(content).encode()
         self._extend(f"{token}.manifest", _File(), memoryview(content), 0)
         (self.folder / f"{token}.manifest").replace(self.folder / "manifest")
-        self.sweep(manifest)
+        self._sweep(manifest)
         return manifest
 
-    def sweep(self, manifest: Manifest | None) -> None:
-        """During a `turn`: delete what this checkpoint does not use. A process that has it mapped keeps its copy."""
+    def _sweep(self, manifest: Manifest | None) -> None:
+        """Delete what this checkpoint does not use. A process that has it mapped keeps its copy."""
         keep = {"lock", "manifest", *manifest.files} if manifest else {"lock"}
         for path in self.folder.iterdir():
             if path.name not in keep:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,6 +63,26 @@ class Database:
             yield connection
             connection.exec_driver_sql("COMMIT")
 
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """Every table as of one moment. Writers do not wait for it."""
+        with self.reading() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+            connection.exec_driver_sql("COMMIT")
+
+    def now(self, connection: sa.Connection) -> float:
+        """Unix seconds, by a clock that every process on this store shares."""
+        if self.is_sqlite:
+            return time.time()
+        return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
+
+    def damage(self) -> str:
+        """The first fault in SQLite's own structures, if any. PostgreSQL's are its administrator's to check."""
+        with self.reading() as connection:
+            found = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one() if self.is_sqlite else "ok"
+        return "" if found == "ok" else str(found)
+
     def compiled(self, statement: sa.ClauseElement) -> str:
         """SQL with positional parameters, for the few statements too hot to go through SQLAlchemy each time."""
         return str(statement.compile(self._engine))
@@ -82,11 +103,10 @@ class Database:
                 self._engine.dialect.set_isolation_level(self._polling.dbapi_connection, "AUTOCOMMIT")
             return value
 
-    def scrub(self) -> None:
-        """Leave no copy of deleted rows in SQLite's write-ahead file. PostgreSQL's go at its next vacuum."""
-        if self.is_sqlite:
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Empty SQLite's write-ahead file, with its copies of deleted rows. False if a reader was in the way."""
+        with self.reading() as connection:
+            return not (self.is_sqlite and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
 
     def close(self) -> None:
         self._closed = True

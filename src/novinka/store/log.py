@@ -90,9 +90,9 @@ class Writer:
         """Follow this with an `append`, so that the head never moves back. Returns how many facts went."""
         return self.connection.execute(log.delete().where(log.c.kind == kind, log.c.subject == subject)).rowcount
 
-    def blank(self, position: int) -> None:
-        """Empty the body of a fact that later ones have superseded. Its place stays, since checkpoints name places."""
-        self.connection.execute(log.update().where(log.c.position == position).values(body=b""))
+    def rewrite(self, position: int, body: bytes) -> None:
+        """Shrink a fact that is no longer needed whole. Its place stays, since checkpoints name places."""
+        self.connection.execute(log.update().where(log.c.position == position).values(body=body))
 
     def unknown(self, facts: Sequence[Fact]) -> list[int]:
         """The places of the facts whose key is neither in the log nor earlier among these."""

@@ -64,10 +64,6 @@ class Stories(Columns):
         if absorbed != survivor:
             clustering.absorb(self._lists(), absorbed, survivor)
 
-    def review(self, corpus: Corpus) -> list[tuple[int, int]]:
-        """The merges that are due: none, since `decide` makes each as soon as its evidence arrives."""
-        return []
-
     def resolve(self, number: int) -> int:
         """The current number of a story that may have been absorbed."""
         return clustering.resolve(self.merged_into.array, int(number))

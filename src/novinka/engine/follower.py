@@ -1,0 +1,80 @@
+"""One State, how it catches up with the log, and how it stands to the checkpoint on disk. It takes no locks."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import partial
+
+import msgspec
+
+from novinka.engine import facts
+from novinka.engine.state import State
+from novinka.errors import StoreError
+from novinka.store import Checkpoints, Log, Manifest, Mark, Writer
+
+SPILL = 128_000_000  # bytes of log after which a long replay saves what it has, to keep its memory bounded
+
+
+class Follower:
+    def __init__(self, log: Log, checkpoints: Checkpoints | None, start: Manifest | None) -> None:
+        """From this checkpoint, or else from nothing."""
+        self._log, self._checkpoints = log, checkpoints
+        self.state = State()
+        self.base: Manifest | None = None  # the checkpoint that the state goes on from
+        self.unsaved = 0  # bytes of log since
+        # Facts that were deleted before the first was read have left no trace.
+        self._born, self.is_tainted = log.head(), False
+        if checkpoints and start:
+            with suppress(OSError):
+                checkpoints.attach(start, dict(self.state.columns()))
+                self.state.mark, self.base, self._born, self.is_tainted = start.mark, start, start.born, start.tainted
+
+    def catch_up(self, head: int, *, has_turn: bool = False) -> None:
+        if self.state.mark.position >= head:
+            return
+        spill_at = self.unsaved + SPILL
+        for entries in self._log.read(self.state.mark.position):
+            try:
+                self.state.apply(entries)
+            except msgspec.DecodeError as error:
+                span = f"{entries[0].position} to {entries[-1].position}"
+                raise StoreError(f"the log is damaged, among facts {span} ({error}); restore a backup") from error
+            self.is_tainted |= any(entry.kind in facts.DELETIONS and entry.position > self._born for entry in entries)
+            self.unsaved += sum([len(entry.body) for entry in entries])
+            if self._checkpoints and self.unsaved > spill_at:
+                with suppress(OSError), ExitStack() as turn:  # with no turn or no room, it only takes more memory
+                    if not has_turn:
+                        turn.enter_context(self._checkpoints.turn())
+                    self.save(self._checkpoints)
+                spill_at = self.unsaved + SPILL
+
+    def advance(self, writer: Writer) -> None:
+        """Note facts that the state has been told of directly."""
+        if writer.written:
+            self.state.mark = Mark(writer.head, writer.now)
+            self.unsaved += writer.written
+
+    @property
+    def rewritten(self) -> int:
+        """The bytes that every checkpoint must write anew."""
+        return sum(column.array.nbytes for _, column in self.state.columns() if column.mutable)
+
+    def save(self, checkpoints: Checkpoints) -> None:
+        """During a turn."""
+        self.move_to(checkpoints, self.snapshot(checkpoints)())
+
+    def snapshot(self, checkpoints: Checkpoints) -> Callable[[], Manifest]:
+        """During a turn: a function that saves the state as it is now. The state may change while that runs."""
+        self.state.settle()
+        columns, self.unsaved = dict(self.state.columns()), 0
+        growing = {name: column.array for name, column in columns.items() if not column.mutable}
+        rest = {name: column.array.copy() for name, column in columns.items() if column.mutable}
+        base = self.base if self.base and self.base == checkpoints.latest() else None
+        manifest = Manifest(checkpoints.version, self.state.mark, self._born, self.is_tainted)
+        return partial(checkpoints.save, manifest, growing, rest, base)
+
+    def move_to(self, checkpoints: Checkpoints, saved: Manifest) -> None:
+        """Go on from a snapshot just saved, giving up private memory for its files if nothing has happened since."""
+        self.base = saved
+        if self.state.mark == saved.mark:
+            self.state.settle()
+            checkpoints.attach(saved, dict(self.state.columns()))

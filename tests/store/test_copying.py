@@ -1,0 +1,86 @@
+import threading
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from novinka import Engine, StoreError
+from novinka.demo import FIRST_READ, load_sample
+from novinka.engine import follower
+from novinka.model.feed import Subscription
+from novinka.store import Database, Log, leases
+
+
+def contents(engine, at):
+    picks = engine.read_next(FIRST_READ, reader="demo", at=at), engine.recommend("demo", at=at)
+    return picks, list(engine.export_articles(revisions=True)), engine.feeds(), engine.keys(), engine.accounts()
+
+
+def test_a_backup_made_during_writes_restores_whole(target, tmp_path):
+    def write():
+        while not done.is_set():
+            engine.record(
+                [{"reader": "busy", "type": "star", "article": "x", "id": f"{time.time_ns()}-{n}"} for n in range(3)]
+            )
+
+    with Engine.open(tmp_path / "source.db") as engine:
+        load_sample(engine)
+        engine.subscribe([Subscription("https://one.example/feed")])
+        engine.create_key()
+        engine.add_account("ana", None)
+        done, writer, at = threading.Event(), threading.Thread(target=write), datetime.now(UTC)
+        writer.start()
+        try:
+            engine.backup(tmp_path / "backup.db")
+        finally:
+            done.set()
+            writer.join()
+        with pytest.raises(StoreError, match="already exists"):
+            engine.backup(tmp_path / "backup.db")
+        expected = contents(engine, at)
+    assert [path.name for path in tmp_path.glob("backup*")] == ["backup.db"]
+
+    with Engine.open(tmp_path / "backup.db") as backup:
+        backup.copy_to(target)
+        with pytest.raises(StoreError, match="not empty"):
+            backup.copy_to(target)
+    with Engine.open(target) as restored:
+        assert contents(restored, at) == expected
+        assert sum(event.reader == "busy" for event in restored.export_events()) % 3 == 0
+        restored.backup(tmp_path / "again.db")
+        assert restored.subscribe([Subscription("https://two.example/feed")]) == [2]
+    with Engine.open(tmp_path / "again.db") as again:
+        assert contents(again, at) == expected
+
+
+def test_check_rebuilds_the_same_state_in_bounded_steps(target, monkeypatch):
+    monkeypatch.setattr(follower, "SPILL", 1)
+    monkeypatch.setattr("novinka.store.log.BATCH_ENTRIES", 30)
+    with Engine.open(target) as engine:
+        load_sample(engine)
+        expected = contents(engine, at := datetime.now(UTC))
+        assert engine.check().articles == len(list(engine.export_articles()))
+        assert contents(engine, at) == expected
+
+
+def test_check_finds_a_damaged_fact(target):
+    with Engine.open(target) as engine:
+        load_sample(engine)
+    with closing(Database(target)) as database, Log(database).writing() as writer:
+        writer.rewrite(5, b'{"language": "e')
+    with Engine.open(target) as engine, pytest.raises(StoreError, match="damaged"):
+        engine.check()
+
+
+def test_a_lease_has_one_holder_until_it_lapses(target, monkeypatch):
+    monkeypatch.setattr(leases, "TERM", 1.0)
+    with closing(Database(target)) as database:
+        with leases.lease(database, "work") as first:
+            time.sleep(1.2)
+            with leases.lease(database, "work") as second, leases.lease(database, "other work") as third:
+                assert (first, second, third) == (True, False, True)
+        assert leases._take(database, "work", "a holder that dies")
+        assert not leases._take(database, "work", "the next")
+        time.sleep(1.1)
+        assert leases._take(database, "work", "the next")
