@@ -18,7 +18,7 @@ NEXT = f"/v1/next?article={FIRST_READ}"
 
 def operations(client):
     paths = client.get("/openapi.json").json()["paths"]
-    return [(method, path, spec) for path in paths.keys() - {"/health"} for method, spec in paths[path].items()]
+    return [(method, path, spec) for path in paths if path != "/health" for method, spec in paths[path].items()]
 
 
 def test_keys_are_kept_listed_and_revoked(target):

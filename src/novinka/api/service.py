@@ -32,7 +32,7 @@ class Service:
         self.origins: frozenset[str] = frozenset()  # of all publishable keys
         self.trouble = ""  # why the store cannot be followed just now
         self._credentials: dict[bytes, Credential] = {}
-        self._reading_keys = asyncio.Lock()
+        self._reading_keys, self._readings_begun, self._last_good_reading = asyncio.Lock(), 0, 0
         self._slow_calls = 0
         # Apart, so that writers who wait for another process's lock never use up the readers' threads.
         self._slow_threads, self._quick_threads = ThreadPoolExecutor(32, "slow"), ThreadPoolExecutor(2, "quick")
@@ -70,8 +70,14 @@ class Service:
         return self._credentials.get(digest)
 
     async def read_keys(self) -> None:
-        async with self._reading_keys:  # or an older reading could bring a revoked key back
+        """One reading at a time, or an older could bring a revoked key back. All who wait for it share the next."""
+        needed = self._readings_begun + 1
+        async with self._reading_keys:
+            if self._last_good_reading >= needed:
+                return
+            self._readings_begun += 1
             found = await asyncio.to_thread(self.engine.credentials)
+            self._last_good_reading = self._readings_begun
         self._credentials = {credential.digest: credential for credential in found}
         self.origins = frozenset(origin for credential in found for origin in credential.key.origins)
 

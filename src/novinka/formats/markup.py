@@ -8,9 +8,10 @@ import nh3
 
 from novinka.errors import FieldError
 from novinka.formats import limits
-from novinka.formats.links import resolved, untracked
+from novinka.formats.links import resolved
 from novinka.model import Article, fields
 from novinka.model.article import MAX_HTML, MAX_TEXT
+from novinka.model.urls import untracked
 
 _BLOCKS = "p|div|h[1-6]|blockquote|pre|[uod]l|li|d[td]|table|caption|tr|figure|figcaption|hr|details|summary|section"
 _INLINE = "a|abbr|b|bdi|br|cite|code|del|em|i|img|ins|kbd|mark|q|r[pt]|ruby|s|small|strong|su[bp]|u"

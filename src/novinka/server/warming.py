@@ -20,6 +20,7 @@ def warm(engine: Engine) -> None:
         _ask(follower, FIRST_READ, READER)
         follower.rank(READER, ids)
         follower.topics()
+        follower.story(follower.stories()[0].id)
     for story in engine.stories(limit=1):  # loads the real state, and fills its caches
         _ask(engine, story.articles[-1], READER)
 
