@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,22 +10,23 @@ from msgspec.structs import replace
 from novinka import ranking
 from novinka.engine.core import clock, visible_doc
 from novinka.engine.exploring import Exploring
+from novinka.engine.gate import Passage
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
 from novinka.model import Novelty, Pick, Quote, fields
-from novinka.novelty import Reader, Readers
+from novinka.novelty import Reader
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
 from novinka.ranking.by_novelty import needs_topics, read_next_by
 from novinka.ranking.collectors import COLLECTORS
+from novinka.ranking.editorial import edited
 
 NOVELTY_METHODS = ("auto", *PUBLISHED_METHODS)
 NEXT_METHODS = (*READ_NEXT_METHODS, *PUBLISHED_METHODS)
+_STRANGER = Reader()
 
 
 class Reading(Exploring):
-    _readers: Readers | None = None
-
     def novelty(
         self,
         article: str,
@@ -42,7 +44,7 @@ class Reading(Exploring):
         if method in TOPIC_METHODS:
             self._ensure_topics(clock(at))
         with self._replica.lock:
-            view, doc = self._view(article, reader, at)
+            view, doc, _ = self._view(article, reader, at)
             docs = view.corpus.catalog.docs_of(ids)
             if len(missing := np.flatnonzero(docs < 0)):
                 raise NotFoundError(f"read: there is no article {ids[missing[0]]!r:.200} in this store")
@@ -74,8 +76,10 @@ class Reading(Exploring):
         if needs_topics(method, candidates):
             self._ensure_topics(clock(at))
         with self._replica.lock:
-            view, doc = self._view(article, reader, at)
-            return read_next_by(method, candidates, view, view.topics, doc, limit) if limit else []
+            view, doc, passage = self._view(article, reader, at)
+            pinned = passage.pinned[passage.pinned != doc] if len(passage.pinned) else passage.pinned
+            ranked = partial(read_next_by, method, candidates, view, view.topics, doc)
+            return edited(view, ranked, pinned, passage.boosts, limit) if limit else []
 
     def catch_up(
         self, article: str, *, reader: str | None = None, words: int = 150, at: datetime | None = None
@@ -86,19 +90,17 @@ class Reading(Exploring):
         """
         fields.count("words", words)
         with self._replica.lock:
-            return ranking.catch_up(*self._view(article, reader, at), words)
+            view, doc, _ = self._view(article, reader, at)
+            return ranking.catch_up(view, doc, words)
 
-    def _view(self, article: str, reader: str | None, at: datetime | None) -> tuple[View, int]:
-        state, visible = self._state_at(clock(at))
-        view = View(state.corpus, state.stories.of_doc.array, visible, self._reader(state, reader), state.topics.model)
-        return view, visible_doc(state, visible, article)
+    def _view(self, article: str, reader: str | None, at: datetime | None) -> tuple[View, int, Passage]:
+        state, passage = self._passage_at(clock(at))
+        story_of, known = state.stories.of_doc.array, self._reader(state, reader)
+        view = View(state.corpus, story_of, passage.visible, known, state.topics.model)
+        return view, visible_doc(state, passage.known, article), passage
 
     def _reader(self, state: State, name: str | None) -> Reader:
-        if name is None:
-            return Reader()
-        if self._readers is None or self._readers.history is not state.history:
-            self._readers = Readers(state.history, state.corpus)
-        return self._readers[fields.name("reader", name)]
+        return _STRANGER if name is None else state.readers[fields.name("reader", name)]
 
 
 def _check_method(method: object, choices: Iterable[str]) -> None:

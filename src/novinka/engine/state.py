@@ -21,6 +21,7 @@ from novinka.engine.gate import Gate, Passage
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
 from novinka.navigation import Navigation
+from novinka.novelty import Readers
 from novinka.ranking.sampling import save_sample
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import Shelves
@@ -69,6 +70,7 @@ class State(Columns):
         self.corpus = Corpus()
         self.stories = Stories()
         self.history = History()
+        self.readers = Readers(self.history, self.corpus)
         self.audience = Audience()
         self.navigation = Navigation()
         self.topics = Topics()
