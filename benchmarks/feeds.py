@@ -1,19 +1,23 @@
-"""Following 300 feeds of real articles on one loopback server, of which some are slow and some broken."""
+"""`novinka serve` following 300 feeds of real articles on one loopback server, of which some are slow and some broken."""
 
-import asyncio
+import os
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from xml.sax.saxutils import escape
 
-from benchmarks.common import Figure, news
+import httpx
+import numpy as np
+
+from benchmarks.common import Figure, news, seconds
+from benchmarks.http import _novinka
 from novinka import Engine
-from novinka.feeds import Poller
 from novinka.formats.markup import html_of
 from novinka.model.feed import Subscription
 
@@ -66,34 +70,40 @@ def _rss(number: int, articles: list[dict[str, Any]]) -> bytes:
     return f'<rss version="2.0"><channel><title>Feed {number}</title>{items}</channel></rss>'.encode()
 
 
-async def _follow(engine: Engine, server: FeedServer) -> tuple[float, float]:
-    """Seconds until the first articles, and until every healthy feed's."""
-    start, first, stop = time.perf_counter(), float("inf"), asyncio.Event()
+def _watch(engine: Engine, server: FeedServer, ask: Callable[[], object]) -> tuple[float, float, list[float]]:
+    """Seconds until the first articles and until every healthy feed's, and those that each request took meanwhile."""
+    start, first, requests = time.perf_counter(), float("inf"), list[float]()
     engine.subscribe(map(Subscription, server.urls))
-    polling = asyncio.create_task(Poller(engine, allow_hosts="127.0.0.1").run(stop))
     read: set[str] = set()
     while read != server.healthy and time.perf_counter() - start < GIVE_UP:
-        await asyncio.sleep(0.2)
-        read = {feed.url for feed in await asyncio.to_thread(engine.feeds) if feed.articles}
+        time.sleep(0.1)
+        requests.append(seconds(ask))
+        read = {feed.url for feed in engine.feeds() if feed.articles}
         first = min(first, time.perf_counter() - start) if read else first
-    last = time.perf_counter() - start
-    stop.set()
-    await polling
-    return first, last
+    return first, time.perf_counter() - start, requests
 
 
 def run(data: Path) -> Iterator[Figure]:
-    with Engine.open(":memory:") as engine:
-        engine.add_articles(news(data)[:100])  # compiling is not what is measured
+    archive = news(data)[-1000:]
     with (
         tempfile.TemporaryDirectory() as folder,
         Engine.open(f"{folder}/news.db") as engine,
         FeedServer(news(data)) as server,
+        patch.dict(os.environ, NOVINKA_ALLOW_HOSTS="127.0.0.1"),
     ):
-        cpu = time.process_time()
-        first, last = asyncio.run(_follow(engine, server))
-        cpu, stored = time.process_time() - cpu, sum(1 for _ in engine.export_articles())
+        engine.add_articles(archive)
+        engine.maintain()
+        headers = {"Authorization": f"Bearer {engine.create_key().token}"}
+        with _novinka(f"{folder}/news.db") as (url, _), httpx.Client(headers=headers, trust_env=False) as client:
+
+            def ask() -> None:
+                client.get(f"{url}/v1/next", params={"article": archive[0]["id"]}, timeout=GIVE_UP).raise_for_status()
+
+            ask()
+            first, last, requests = _watch(engine, server, ask)
+        stored = sum(1 for _ in engine.export_articles()) - len(archive)
     yield Figure("300 feeds on one host: first articles", first, "s", at_most=5)
     yield Figure("300 feeds on one host: all healthy feeds", last, "s", at_most=60)
-    yield Figure("300 feeds: articles stored", stored, "articles", at_least=len(server.healthy) * ITEMS)
-    yield Figure("300 feeds: CPU time, the feed server's included", cpu, "s")
+    yield Figure("articles stored", stored, "articles", at_least=len(server.healthy) * ITEMS)
+    yield Figure("GET /v1/next meanwhile, p95", 1000 * float(np.percentile(requests, 95)), "ms")
+    yield Figure("GET /v1/next meanwhile, slowest", 1000 * max(requests), "ms")

@@ -195,5 +195,6 @@ def test_owners_keep_their_own_titles_and_folders(site, follower, engine):
         ("Mine", "Secret"),
     ]
     assert [article.category for article in follower.articles] == ["Local", "Schools"]
+    assert engine.folders(owner="ana") == {"Secret": [engine.feed(url).id]}
     engine.remove_feed(url)
     assert [feed.title for feed in engine.feeds_of(BRIDGE["link"], owner="ana")] == ["Mine"]

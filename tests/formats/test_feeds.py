@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from novinka import BadRowsError, InputError
 from novinka.formats import BadRow
 from novinka.formats.feeds import parse_feed
-from novinka.formats.links import untracked
 from novinka.formats.markup import sanitised, text_of
 from novinka.formats.opml import read_opml, write_opml
 from novinka.model.feed import Subscription
+from novinka.model.urls import untracked
 
 LINK = "https://gazette.example/most"
 RSS = f"""<rss version="2.0"><channel><title>Noviny</title><item><title>Most je zatvorený</title><link>{LINK}</link>
@@ -98,6 +98,17 @@ def test_entities_are_never_expanded(tmp_path):
 def test_a_feed_cut_short_gives_its_whole_items_only():
     cut = RSS.replace("</channel></rss>", "<item><title>Second</title><description>Half a sen")
     assert [item.article.url for item in parse_feed(cut.encode()).items] == [LINK]
+
+
+def test_paragraphs_of_plain_text_are_kept():
+    [item] = parse_feed(RSS.replace("Opravy ", "Raz\ndva\n\nTri &amp; ").encode()).items
+    assert item.article.text == "Raz dva\n\nTri & potrvajú."
+
+
+@pytest.mark.parametrize("content", ["<item></item>" * 10_001, "&" * 2_000_001], ids=["items", "markup"])
+def test_a_feed_past_a_limit_is_refused(content):
+    with pytest.raises(InputError, match="more than the limit"):
+        parse_feed(f"<rss>{content}</rss>".encode())
 
 
 def test_items_that_share_a_link_get_ids_of_their_own(articles):

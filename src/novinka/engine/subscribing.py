@@ -30,6 +30,11 @@ class Subscribing(Writing):
         with self._feed_tables() as tables:
             return tables.followed(owner)
 
+    def folders(self, *, owner: str = "") -> dict[str, list[int]]:
+        """The ids of each folder's feeds, by the folder's name."""
+        with self._feed_tables() as tables:
+            return tables.folders(owner)
+
     def feed(self, feed: int | str, *, owner: str = "") -> Feed:
         names = {str(feed)}
         with suppress(FieldError):

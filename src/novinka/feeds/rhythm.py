@@ -39,6 +39,8 @@ def after_success(poll: Poll, listing: Listing | None, now: int) -> Poll:
     """`listing` is None if the feed has not changed."""
     wait = interval(listing, now) if listing else min(max(poll.interval * 11 // 10, SHORTEST), LONGEST)
     left_out = "; ".join(f"left out {problem}" for problem in listing.problems[:3]) if listing else ""
+    if not listing and poll.checked == poll.succeeded:  # the same items are still left out
+        left_out = poll.error
     return replace(
         poll, interval=wait, due=now + _spread(wait, poll), checked=now, succeeded=now, failures=0, error=left_out
     )

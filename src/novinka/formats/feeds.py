@@ -60,8 +60,7 @@ def parse_feed(body: bytes, url: str = "", charset: str = "") -> Listing:
     site = web_link(url, head["site"])[:MAX_URL]
     listing = Listing(_label(head["title"]) or _label(site_of(site or url)), site, [])
     for number, entry in enumerate(entries, 1):
-        if number > limits.MAX_ITEMS:
-            raise InputError(f"lists more than the limit of {limits.MAX_ITEMS:,} items")
+        _check_count(number)
         try:
             item = _item(entry, url, listing.title)
         except InputError as error:
@@ -70,6 +69,11 @@ def parse_feed(body: bytes, url: str = "", charset: str = "") -> Listing:
             if item.article.title or item.article.html or item.article.url:
                 listing.items.append(item)
     return listing
+
+
+def _check_count(items: int) -> None:
+    if items > limits.MAX_ITEMS:
+        raise InputError(f"lists more than the limit of {limits.MAX_ITEMS:,} items")
 
 
 def _item(entry: _Entry, feed_url: str, source: str) -> Item:
@@ -96,6 +100,9 @@ def _xml_feed(text: str) -> tuple[dict[str, str], Iterator[_Entry]]:
 
     if (root := root_of(text)[0]) not in _ROOTS:
         raise NotAFeedError("is a web page, not a feed" if root == "html" else "is not an RSS, Atom or JSON feed")
+    if text.count("<") + text.count("&") > limits.MAX_MARKUP:
+        raise InputError(f"holds more than the limit of {limits.MAX_MARKUP:,} tags and entities")
+    _check_count(text.count("</item>") + text.count("</entry>"))
     try:
         # Given bytes or text, it would open the file or URL that they name.
         parsed = feedparser.parse(io.BytesIO(mended(text).encode()), sanitize_html=False, resolve_relative_uris=False)
@@ -115,13 +122,17 @@ def _xml_entry(entry: Any) -> _Entry:
     bodies = [body for body in (*entry.get("content", ()), summary) if re.search("text|html", body.get("type", ""))]
     body = max(bodies, key=lambda body: len(body.get("value", "")), default={})
     content, guid = body.get("value", ""), entry.get("id", "")
+    if "html" not in body.get("type", ""):
+        content = html_of(content)
+    elif "<" not in content:  # RSS cannot say that it is plain text
+        content = re.sub(r"\n[ \t\r]*\n", "<p>", content)
     # It takes any GUID for the link, and that would pass for a relative one.
     link = _related(entry, "alternate") or (guid if guid.startswith(("http://", "https://")) else "")
     return _Entry(
         guid=guid,
         link=entry.get("feedburner_origlink") or link,
         title=_xml_title(entry),
-        html=content if "html" in body.get("type", "") else html_of(content),
+        html=content,
         base=body.get("base") or "",
         published=_xml_time(entry, "published") or _xml_time(entry, "created") or _xml_time(entry, "updated"),
         category=next((tag.get("label") or tag.get("term") or "" for tag in entry.get("tags", ())), ""),

@@ -8,4 +8,5 @@ MAX_ROWS_ABOVE_HEADER = 100
 MAX_ROWS_SAMPLED = 1_000  # JSON has no header: a needed column must appear this early
 MAX_FEED = 32_000_000  # bytes in a feed, an OPML file or a fetched page, once unpacked
 MAX_ITEMS = 10_000  # in one feed
+MAX_MARKUP = 2_000_000  # tags and entities in one feed
 MAX_HTML_DEPTH = 2_000  # elements open at once

@@ -97,6 +97,14 @@ class FeedTables:
         rows = self._run(sa.select(feeds, *own).where(_subscription(owner, feeds.c.id)))
         return sorted(map(_feed, rows), key=lambda feed: (feed.folder.casefold(), feed.title.casefold(), feed.id))
 
+    def folders(self, owner: str) -> dict[str, list[int]]:
+        query = sa.select(subscriptions.c.folder, subscriptions.c.feed).where(subscriptions.c.owner == owner)
+        folders: dict[str, list[int]] = {}
+        for folder, feed in sorted(self._run(query).all(), key=lambda row: (row[0].casefold(), row[1])):
+            if folder:
+                folders.setdefault(folder, []).append(feed)
+        return folders
+
     def labels(self, feed: int) -> tuple[str, str]:
         """The title and folder that the store's own subscription gives it. An account's are its own affair."""
         row = self._run(subscriptions.select().where(_subscription("", feed))).first()
