@@ -28,7 +28,8 @@ def test_keys_are_kept_listed_and_revoked(target):
         with pytest.raises(NotFoundError):
             engine.revoke_key("none such")
     with Engine.open(target) as engine:
-        listed = [(key.id, key.kind, key.name, key.origins, key.token, bool(key.revoked)) for key in engine.keys()]
+        kept = engine.keys()
+        listed = [(key.id, key.kind, key.name, key.origins, key.token, bool(key.revoked)) for key in kept]
         assert listed == [
             (secret.id, "secret", "cms", (), None, True),
             (public.id, "publishable", "", (SITE,), public.token, False),
@@ -80,13 +81,13 @@ def test_a_slip_does_not_make_a_publishable_key_secret(api):
         assert api.post("/v1/keys", json=body).status_code == 400
 
 
-def test_a_publishable_key_writes_only_events_and_names_no_reader(visitor):
+def test_a_publishable_key_stores_only_events_and_names_no_reader(visitor):
     for method, path, spec in operations(visitor):
         if {"publishable": []} not in spec["security"]:
             assert visitor.request(method, path).status_code == 403, path
             continue
-        assert method == "get" or path in ("/v1/events", "/v1/visitors", "/v1/rank")
-        for name in ("reader", "read", "at"):
+        assert method == "get" or path in ("/v1/events", "/v1/visitors", "/v1/rank", "/v1/page")
+        for name in ("reader", "read", "at", "method"):
             assert visitor.request(method, path, params={name: "ana"}).status_code == 403, path
 
 

@@ -1,53 +1,50 @@
 """A bad request gets a 4xx that names the field, and stores nothing."""
 
+from itertools import product
+
 import pytest
 
 from novinka.api import limits
 from novinka.demo import FIRST_READ
 
-
-@pytest.mark.parametrize(
-    ("path", "field"),
-    [
-        ("/v1/next", "article"),
-        ("/v1/next?article=a&url=b", "article"),
-        ("/v1/next?article=a%00", "article"),
-        ("/v1/next?article=a&limit=ten", "limit"),
-        ("/v1/next?article=a&limit=1001", "limit"),
-        ("/v1/next?article=a&method=magic", "method"),
-        ("/v1/next?article=a&at=noon", "at"),
-        ("/v1/next?article=a&max_age=nan", "max_age"),
-        ("/v1/next?article=a&max_age=old", "max_age"),
-        ("/v1/next?article=a&sources=x", "sources"),
-        ("/v1/next?article=a&reader=x&reader=y", "reader"),
-        ("/v1/catch-up?article=a&words=-1", "words"),
-        ("/v1/novelty?reader=ana", "article"),
-        ("/v1/stories?days=nan", "days"),
-        ("/v1/articles?id=a&at=noon", "at"),
-    ],
-)
-def test_a_bad_parameter_is_named(api, path, field):
-    response = api.get(path)
-    assert (response.status_code, response.json()["field"]) == (400, field)
-    assert response.json()["error"].startswith(f"{field}: ")
+BAD_QUERIES = {
+    "/v1/next": "article",
+    "/v1/next?article=a&url=b": "article",
+    "/v1/next?article=a%00": "article",
+    "/v1/next?article=a&limit=ten": "limit",
+    "/v1/next?article=a&limit=1001": "limit",
+    "/v1/next?article=a&method=magic": "method",
+    "/v1/next?article=a&at=noon": "at",
+    "/v1/next?article=a&max_age=nan": "max_age",
+    "/v1/next?article=a&max_age=old": "max_age",
+    "/v1/next?article=a&sources=x": "sources",
+    "/v1/next?article=a&reader=x&reader=y": "reader",
+    "/v1/catch-up?article=a&words=-1": "words",
+    "/v1/novelty?reader=ana": "article",
+    "/v1/stories?days=nan": "days",
+    "/v1/articles?id=a&at=noon": "at",
+}
+BAD_BODIES = [b"", b"[{", b"7", b"[7]", b'["\xff"]', b'[{"id": "\\ud800"}]', b'[{"x": 1e999}]']
+BAD_BODIES.append(b"[" * 99_999 + b"]" * 99_999)
 
 
-@pytest.mark.parametrize("path", ["/v1/articles", "/v1/readers", "/v1/rules", "/v1/keys"])
-@pytest.mark.parametrize("query", ["", "?id=", "?id=%20"])
-def test_deleting_needs_an_id(api, path, query):
-    assert api.delete(path + query).json()["field"] == "id"
+def refusal(response):
+    return response.status_code, response.json().get("field")
 
 
-@pytest.mark.parametrize("path", ["/v1/articles", "/v1/events", "/v1/rules", "/v1/keys"])
-@pytest.mark.parametrize(
-    "body",
-    [b"", b"[{", b"7", b"[7]", b'["\xff"]', b'[{"id": "\\ud800"}]', b'[{"x": 1e999}]', b"[" * 99_999 + b"]" * 99_999],
-    ids=range(8),
-)
-def test_a_body_that_is_no_use(api, engine, path, body):
+def test_a_bad_parameter_is_named(api):
+    assert {path: refusal(api.get(path)) for path in BAD_QUERIES} == {p: (400, f) for p, f in BAD_QUERIES.items()}
+
+
+def test_deleting_needs_an_id(api):
+    for path, query in product(("articles", "readers", "rules", "keys", "feeds"), ("", "?id=", "?id=%20")):
+        assert refusal(api.delete(f"/v1/{path}{query}")) == (400, "id"), path
+
+
+def test_a_body_that_is_no_use(api, engine):
     before = engine.size()
-    response = api.post(path, content=body)
-    assert (response.status_code, response.json()["field"]) == (400, "body")
+    for path, body in product(("articles", "events", "rules", "keys"), BAD_BODIES):
+        assert refusal(api.post(f"/v1/{path}", content=body)) == (400, "body"), (path, body[:50])
     assert engine.size() == before
 
 

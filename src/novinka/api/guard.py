@@ -15,7 +15,8 @@ from novinka.model import fields
 from novinka.model.key import Credential, origin_of
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
-_NOT_FOR_VISITORS = ("at", "read")  # another time would lift an embargo; `read` would tell which ids exist
+# Another time would lift an embargo, and `read` would tell which ids exist. Other methods may take seconds.
+_NOT_FOR_VISITORS = ("at", "read", "candidates")
 
 
 async def admit(call: Call) -> Response[None] | None:
@@ -70,7 +71,7 @@ def _admit_visitor(call: Call, terms: Terms, query: MultiDict[str]) -> None:
     if token := call.headers.get(visitors.HEADER):
         call.visitor = visitors.reader_of(call.credential, token)
     for name, value in query.multi_items():
-        if name in _NOT_FOR_VISITORS:
+        if name in _NOT_FOR_VISITORS or (name == "method" and value != "auto"):
             raise RefusalError(403, name, "needs a secret key")
         if name == "reader":
             call.reader(value)

@@ -15,4 +15,4 @@ def guarded(*others: HTTPRouteHandler) -> Router:
     """Every `endpoint` in routes/, and these others."""
     modules = [import_module(f"{routes.__name__}.{found.name}") for found in pkgutil.iter_modules(routes.__path__)]
     handlers = [value for module in modules for value in vars(module).values() if isinstance(value, HTTPRouteHandler)]
-    return Router("/", route_handlers=[*handlers, *others], before_request=admit, request_class=Call)
+    return Router("/", route_handlers=[*handlers, *others], before_request=admit, request_class=Call)  # type: ignore[arg-type]

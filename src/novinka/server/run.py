@@ -71,13 +71,14 @@ async def _serve(service: Service, child: Child) -> None:
 
 
 async def _until_signalled(server: Server) -> None:
+    """Then Granian accepts no more, and waits for the requests in flight."""
     loop = asyncio.get_running_loop()
 
     def stop() -> None:
         if patience.when() is None:
             logger.info("stopping")
             patience.reschedule(loop.time() + DRAIN)
-            server.stop()  # Granian accepts no more, and waits for the requests in flight
+            server.stop()  # type: ignore[no-untyped-call]
 
     with suppress(TimeoutError):
         async with asyncio.timeout(None) as patience:

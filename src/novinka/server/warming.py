@@ -30,5 +30,6 @@ def _ask(engine: Engine, article: str, reader: str) -> None:
     engine.catch_up(article, reader=reader)
     engine.novelty(article, reader=reader)
     engine.recommend(reader)
+    engine.front_page(reader)
     for query in ("harbour bridge", '"harbour bridge" AND NOT ferry'):
         engine.search(query)

@@ -10,6 +10,8 @@ from novinka.errors import FieldError
 from novinka.model import Novelty, Pick, Quote
 from novinka.model.fields import MAX_COUNT
 
+_QUICK = 50  # articles. More take longer, as do the published methods, which may have to fit a model first
+
 StartId = Annotated[str | None, QueryParameter(description="The id of the article just read.")]
 StartUrl = Annotated[str | None, QueryParameter(description="Or the address of its page.")]
 Candidates = Annotated[str | None, QueryParameter(description="`topic-pairs`, `spreading-activation` or `stories`.")]
@@ -34,7 +36,7 @@ async def read_next(
     Articles on this one's subject that add to it, to what the reader knows, and to each other.
     """
     article, reader = await _start(request, article, url), request.reader(reader)
-    run = request.service.quick if method == "auto" and not candidates else request.service.slow
+    run = request.service.quick if method == "auto" and not candidates and limit <= _QUICK else request.service.slow
     picks = await run(
         request.engine.read_next,
         article,
@@ -78,7 +80,7 @@ async def novelty(
 
     It is compared with the articles `read`, with what a `reader` knows, or with both together.
     """
-    run = request.service.quick if method == "auto" else request.service.slow
+    run = request.service.quick if method == "auto" and len(read or ()) <= _QUICK else request.service.slow
     return await run(
         request.engine.novelty, article, read=read, reader=request.reader(reader), method=method, at=request.at
     )
