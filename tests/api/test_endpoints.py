@@ -125,8 +125,8 @@ def test_filters_narrow_picks_and_quotes(api, engine):
     assert ids(api.get("/v1/next", params=asked | {"language": "sk"})) == []
     assert ids(api.get("/v1/next", params=asked | {"category": "none such"})) == []
     recent = api.get("/v1/next", params=asked | {"max_age": 48}).json()["items"]
-    assert 0 < len(recent) < len(picks)
-    assert min(datetime.fromisoformat(pick["published"]) for pick in recent) > datetime.now(UTC) - timedelta(hours=48)
+    oldest = [min(datetime.fromisoformat(pick["published"]) for pick in found) for found in (picks, recent)]
+    assert oldest[0] < datetime.now(UTC) - timedelta(hours=48) < oldest[1]
 
 
 def test_an_erased_reader_knows_nothing(api):
