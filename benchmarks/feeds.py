@@ -1,4 +1,4 @@
-"""`novinka serve` following 300 feeds of real articles on one loopback server, of which some are slow and some broken."""
+"""`novinka serve` following 300 feeds of real articles on one loopback server, some slow and some broken."""
 
 import os
 import tempfile

@@ -11,8 +11,8 @@ from email.utils import parsedate_to_datetime
 from novinka.store.feeds import Schedule
 
 GAP = 0.1  # seconds between two requests to a host
-PATIENCE = 1.0  # how long the next request waits for a host's first answer, which may be "go away"
-_BURST = 10  # seconds for which an answer shows that a host is willing
+PATIENCE = 1.0  # how long a burst of requests waits for its first answer, which may be "go away"
+_BURST = 10  # seconds without a request that end a burst
 DEFAULT_PAUSE, MIN_PAUSE, MAX_PAUSE = 900, 1, 7 * 86_400
 
 
@@ -25,7 +25,7 @@ class PausedError(Exception):
 class _Pace:
     def __init__(self) -> None:
         self.queue = asyncio.Lock()
-        self.asked = self.answered = float("-inf")
+        self.asked = self.burst_began = float("-inf")
         self.answer = asyncio.Event()
         self.paused_until = 0
 
@@ -42,19 +42,20 @@ class Hosts:
         """Wait until this host may be asked. Raises PausedError."""
         pace = self._paces[host]
         async with pace.queue:
-            if pace.answered < pace.asked - _BURST:
+            if (patience := pace.burst_began + PATIENCE - time.monotonic()) > 0:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(pace.answer.wait(), pace.asked + PATIENCE - time.monotonic())
+                    await asyncio.wait_for(pace.answer.wait(), patience)
             await asyncio.sleep(pace.asked + self._gap - time.monotonic())
             until = max(await asyncio.to_thread(self._schedule.paused_until, host), pace.paused_until)
             if until > self._clock():
                 raise PausedError(host, until)
-            pace.asked = time.monotonic()
-            pace.answer.clear()
+            before, pace.asked = pace.asked, time.monotonic()
+            if pace.asked - before > _BURST:
+                pace.burst_began = pace.asked
+                pace.answer.clear()
         try:
             yield
         finally:
-            pace.answered = time.monotonic()
             pace.answer.set()
 
     async def pause(self, host: str, retry_after: str) -> PausedError:
