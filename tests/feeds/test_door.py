@@ -1,6 +1,7 @@
 """The address rule as a pure function, and the door against servers on loopback."""
 
 import gzip
+import socket
 from base64 import b64encode
 
 import pytest
@@ -91,3 +92,10 @@ def test_a_login_goes_to_its_own_host_only_and_into_no_article(site, new_site, f
     assert {headers["Authorization"] for _, headers in site.requests} == {f"Basic {b64encode(b'ana:secret').decode()}"}
     assert [headers["Authorization"] for _, headers in other.requests] == [None]
     assert [article.url for article in follower.articles] == [f"{site.url}/hello"]
+
+
+def test_a_closed_port_is_named(follower):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        with pytest.raises(FetchError, match="refused the connection"):
+            follower.add(f"http://127.0.0.1:{unheard.getsockname()[1]}/rss")

@@ -145,6 +145,8 @@ def _cause(error: Exception, url: URL) -> str:
             return f"the name {url.host} was not found"
         case aiohttp.ClientConnectorCertificateError():
             return f"the certificate of {url.host} is not trusted ({error.certificate_error})"
+        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+            return f"{url.host_port_subcomponent} refused the connection"
         case aiohttp.ClientConnectorError():
             return f"cannot connect to {url.host_port_subcomponent} ({error.strerror or error.os_error})"
         case aiohttp.ClientResponseError():
