@@ -1,5 +1,201 @@
 """Commands that measure what works."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
 import typer
 
+from novinka.cli.context import AsJson, opened
+from novinka.cli.data import DateOrder, Map, Timezone, _Rows
+from novinka.errors import InputError
+
+if TYPE_CHECKING:
+    from novinka.reports.findings import Findings
+
 commands = typer.Typer()
+
+Measures = Annotated[
+    list[str] | None, typer.Option("--measure", "-m", metavar="NAME", help="Like P@10 or RBP(p=0.8). Repeatable.")
+]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with charts, which opens offline.")]
+Events = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Read events here, not from the store.")]
+Mind = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Read MIND's news.tsv and behaviors.tsv.")]
+
+USUAL_MEASURES = ["P@10", "AP", "nDCG@10", "RR", "RBP(p=0.8)", "INST(T=2)"]
+
+
+@commands.command()
+def score(
+    qrels: Annotated[Path, typer.Argument(metavar="QRELS", help="Judgments, in TREC's format.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Each is compared with the first.")],
+    measures: Measures = None,
+    html: Html = None,
+    as_json: AsJson = False,
+    details: Annotated[bool, typer.Option("--details", help="Print JSON with intervals, tests and each query.")] = False,
+) -> None:
+    """Score TREC runs by classic measures and user models, and compare them."""
+    from novinka import metrics
+    from novinka.cli import output
+    from novinka.metrics.comparison import compare
+    from novinka.metrics.trec import Judgments
+    from novinka.reports import findings
+
+    chosen, judgments, rankings = list(map(metrics.measure, measures or USUAL_MEASURES)), Judgments(qrels), {}
+    for path in runs:
+        name = f"{path} ({len(rankings) + 1})" if str(path) in rankings else str(path)
+        rankings[name], unanswered, unjudged = judgments.of(path)
+        if unanswered:
+            output.complain(f"{path}: has no results for {unanswered:,} of the judged queries, which count as 0")
+        if unjudged:
+            output.complain(f"{path}: {unjudged:,} of its queries have no judgments, and are left out")
+    scores = compare(rankings, chosen) if html or details or not as_json else {}
+    if html:
+        _save(html, lambda pages: pages.of_runs(scores))
+    if details or as_json:
+        answer = scores if details else {run: metrics.means(ranked, chosen) for run, ranked in rankings.items()}
+        output.print_json(answer if len(runs) > 1 else next(iter(answer.values())))
+    else:
+        _show(findings.of_runs(scores))
+
+
+@commands.command()
+def behaviour(
+    context: typer.Context,
+    events: Events = None,
+    impressions: Annotated[
+        Literal["seen", "served"] | None,
+        typer.Option(help="Do impressions list what was scrolled to, or whole lists? Default: told from the log."),
+    ] = None,
+    mapping: Map = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    html: Html = None,
+    as_json: AsJson = False,
+) -> None:
+    """Estimate how far readers go down lists, and find the metric that fits them."""
+    from novinka.cli import output
+    from novinka.evaluation.behaviour import study
+    from novinka.formats import read_events
+    from novinka.reports import findings
+
+    if events:
+        found = study(_Rows(read_events, events, mapping, date_order, timezone), impressions)
+    else:
+        with opened(context) as engine:
+            found = study(output.with_progress(engine.export_events(), "Reading events"), impressions)
+    if html:
+        _save(html, lambda pages: pages.of_behaviour(found))
+    output.print_json(found) if as_json else _show(findings.of_behaviour(found))
+
+
+@commands.command()
+def replay(
+    context: typer.Context,
+    methods: Annotated[
+        list[str] | None, typer.Option("--method", metavar="NAME", help="Repeatable. Default: auto.")
+    ] = None,
+    measures: Measures = None,
+    articles: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="The articles of --events.")] = None,
+    events: Events = None,
+    mind: Mind = None,
+    task: Annotated[
+        Literal["clicks", "lists"] | None,
+        typer.Option(help="Predict each click, or order each list shown. Default: lists, if the log has any."),
+    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Test from here. Default: the last fifth.")] = None,
+    every: Annotated[
+        int | None, typer.Option(metavar="N", help="Test one reader in N. Default: for about 5,000 tests.")
+    ] = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many articles each method offers.")] = 10,
+    arrival: Annotated[
+        Literal["published", "first-event"], typer.Option(help="From when an article can be offered.")
+    ] = "published",
+    mapping: Map = None,
+    date_order: DateOrder = None,
+    timezone: Timezone = None,
+    html: Html = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a log again in time order, and compare methods with the baselines. The store is only read."""
+    from novinka.cli import output
+    from novinka.evaluation import replay as replaying
+    from novinka.reports import findings
+
+    with (
+        _log(context, articles or [], events or [], mind, (mapping, date_order, timezone)) as log,
+        _progress("Replaying") as progress,
+    ):
+        found = replaying.replay(
+            *log,
+            methods or ["auto"],
+            measures=measures or (),
+            task=task,
+            since=since,
+            every=every,
+            limit=limit,
+            by_date=arrival == "published",
+            progress=progress,
+        )
+    if html:
+        _save(html, lambda pages: pages.of_replay(found))
+    output.print_json(found) if as_json else _show(findings.of_replay(found))
+
+
+@contextmanager
+def _log(
+    context: typer.Context, articles: list[Path], events: list[Path], mind: Path | None, options: tuple[Any, Any, Any]
+) -> Iterator[tuple[Iterable[Any], Iterable[Any]]]:
+    from novinka.evaluation.replay.timeline import Checked
+    from novinka.formats import read_articles, read_events
+    from novinka.formats.mind import read_behaviors, read_news
+
+    if (mind and (articles or events)) or (articles and not events):
+        raise InputError("give --events, with or without --articles; or --mind; or neither, to read the store")
+    if mind:
+        news = _Rows(lambda path, **_: read_news(path), [mind / "news.tsv"], None, None, None)
+        yield news, Checked(_Rows(lambda path, **_: read_behaviors(path), [mind / "behaviors.tsv"], None, None, None))
+    elif events:
+        yield _Rows(read_articles, articles, None, *options[1:]), Checked(_Rows(read_events, events, *options))
+    else:
+        with opened(context) as engine:
+            yield engine.export_articles(), Checked(engine.export_events())
+
+
+@contextmanager
+def _progress(label: str) -> Iterator[Callable[[float], None]]:
+    from novinka.cli.output import console
+
+    with console(stderr=True).status(label) as status:
+        yield lambda share: status.update(f"{label}: {share:.0%}")
+
+
+def _save(path: Path, render: Callable[[Any], str]) -> None:
+    from novinka.cli.output import complain
+    from novinka.reports import evaluation, page
+
+    page.save(render(evaluation), path)
+    complain(f"The report is in {path}")
+
+
+def _show(found: Findings) -> None:
+    """An interval goes under its value where the terminal is narrow."""
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    from novinka.cli.output import console, plain, show
+
+    show(plain(found.summary))
+    for heading, note, columns, rows in found.tables:
+        cells = [[plain(cell).plain for cell in row] for row in (columns, *rows)]
+        if sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) > console().width:
+            cells = [[cell.replace(" [", "\n[").replace(", ", ",") for cell in row] for row in cells]
+        table = Table(*(Column(Text(name), overflow="fold") for name in cells[0]), box=None, pad_edge=False)
+        for row in cells[1:]:
+            table.add_row(*map(Text, row))
+        show()
+        show(Text(" ").join([plain(heading, "bold"), plain(note, "dim")]))
+        show(table)

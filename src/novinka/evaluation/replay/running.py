@@ -1,0 +1,82 @@
+"""The replay itself. It runs on an engine of its own, in memory."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from random import Random
+from typing import Any, get_args
+
+from novinka import metrics
+from novinka.engine import Engine
+from novinka.errors import FieldError, InputError, UnknownChoiceError
+from novinka.evaluation.replay.results import Answers, Replay, tabulate
+from novinka.evaluation.replay.timeline import Feeder, Timeline
+from novinka.evaluation.replay.trials import Task, Trial, answer, is_sampled, trials, with_baselines
+from novinka.model import Article, Event, fields
+from novinka.model.fields import MAX_COUNT, from_microseconds, microseconds
+
+USUAL_TRIALS, LEAST_READERS = 5_000, 200  # what sampling aims at, and what it keeps
+TESTED_SHARE = 0.2  # the end of the log that is tested
+
+
+def replay(
+    articles: Iterable[Article | Mapping[str, Any]],
+    events: Iterable[Event | Mapping[str, Any]],
+    methods: Sequence[str] = ("auto",),
+    *,
+    measures: Sequence[str] = (),
+    task: Task | None = None,
+    since: datetime | str | None = None,
+    every: int | None = None,
+    limit: int = 10,
+    by_date: bool = True,
+    progress: Callable[[float], object] = lambda share: None,
+) -> Replay:
+    """Test `methods` and the baselines from `since` on, for one reader in `every`. See docs/evaluation.md."""
+    methods, start = with_baselines(methods), fields.moment("since", since)
+    chosen = list(map(metrics.measure, measures))
+    if task not in (None, *get_args(Task)):
+        raise UnknownChoiceError("task", task, get_args(Task))
+    if not fields.count("limit", limit) or (every is not None and not fields.count("every", every, 10**9)):
+        raise FieldError("every" if limit else "limit", "must be 1 or more")
+    catalog, timeline = list(map(Article.checked, articles)), Timeline(events)
+    task, start, found = _plan(timeline, task, start)
+    every = every or 1 + min(len(found) // USUAL_TRIALS, max(len({t.reader for t in found}) // LEAST_READERS - 1, 0))
+    found = [trial for trial in found if is_sampled(trial.reader, every)]
+
+    answers, tested, random = {method: Answers() for method in methods}, list[tuple[Trial, bool]](), Random(0)
+    with Engine.open(":memory:") as engine:
+        feeder = Feeder(engine, catalog, timeline, by_date)
+        for hour in timeline.times[: timeline.before(microseconds(start)) : len(timeline) // 100 + 1].tolist():
+            feeder.advance(hour)
+            progress(timeline.before(hour) / len(timeline) / 2)
+        for number, trial in enumerate(found):
+            feeder.advance(microseconds(trial.time), trial.shown)
+            if trial.shown:  # shuffled, so that no method gains from the order in which they were shown
+                shown = [id for id in trial.shown if id in feeder.arrived][:MAX_COUNT]
+                trial = trial._replace(shown=random.sample(shown, len(shown)), clicked=set(trial.clicked) & set(shown))
+                if not trial.clicked:
+                    continue
+            last_click = feeder.last_click.get(trial.reader)
+            tested.append((trial, last_click is not None))
+            for method in methods:
+                answers[method].add(trial, answer(engine, method, trial, last_click, limit), limit)
+            progress(0.5 + number / len(found) / 2)
+    if not tested or not feeder.arrived & {id for trial, _ in tested for id in trial.clicked}:
+        cause = "the articles lack the ids that were clicked" if found else f"sampling one reader in {every} left none"
+        raise InputError(f"nothing to test: {cause}")
+    usual = ["AUC", "RR", "nDCG@5", "nDCG@10"] if task == "lists" else [f"{m}@{limit}" for m in ("HR", "RR", "nDCG")]
+    groups = tabulate(tested, answers, chosen or list(map(metrics.measure, usual)), feeder.arrived)
+    return Replay(task, start, tested[-1][0].time, every, limit, len(timeline), timeline.untimed, groups)
+
+
+def _plan(timeline: Timeline, task: Task | None, since: datetime | None) -> tuple[Task, datetime, list[Trial]]:
+    """Lists, where the log has any with clicks; otherwise clicks."""
+    tasks: list[Task] = [task] if task else ["lists", "clicks"]
+    for kind in tasks:
+        if len(times := timeline.times_of("impression" if kind == "lists" else "click")):
+            start = microseconds(since) if since else int(times[int(len(times) * (1 - TESTED_SHARE))])
+            if found := trials(timeline, kind, start):
+                return kind, from_microseconds(start), found
+    wanted = "impressions with a click" if task == "lists" else "clicks with a time"
+    span = f"; it ends at {from_microseconds(int(timeline.times[-1])):%Y-%m-%d %H:%M} UTC" if len(timeline) else ""
+    raise InputError(f"nothing to test: the log has no {wanted}{f' from {since:%Y-%m-%d %H:%M} on' if since else ''}{span}")
