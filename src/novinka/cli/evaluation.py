@@ -182,20 +182,25 @@ def _save(path: Path, render: Callable[[Any], str]) -> None:
 
 
 def _show(found: Findings) -> None:
-    """An interval goes under its value where the terminal is narrow."""
+    """Columns that the terminal has no room for follow in a table of their own."""
     from rich.table import Column, Table
-    from rich.text import Text
 
     from novinka.cli.output import console, plain, show
 
     show(plain(found.summary))
-    for heading, note, columns, rows in found.tables:
-        cells = [[plain(cell).plain for cell in row] for row in (columns, *rows)]
-        if sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) > console().width:
-            cells = [[cell.replace(" [", "\n[").replace(", ", ",") for cell in row] for row in cells]
-        table = Table(*(Column(Text(name), overflow="fold") for name in cells[0]), box=None, pad_edge=False)
-        for row in cells[1:]:
-            table.add_row(*map(Text, row))
+    for heading, note, names, rows in found.tables:
         show()
-        show(Text(" ").join([plain(heading, "bold"), plain(note, "dim")]))
-        show(table)
+        show(plain(heading, "bold"))
+        if note:
+            show(plain(note, "dim"))
+        widths = [max(map(len, column)) + 2 for column in zip(names, *rows, strict=True)]
+        parts = [[0]]
+        for column in range(1, len(names)):
+            if len(parts[-1]) > 1 and sum(widths[i] for i in (*parts[-1], column)) > console().width:
+                parts.append([0])
+            parts[-1].append(column)
+        for part in parts:
+            table = Table(*(Column(plain(names[i]), overflow="fold") for i in part), box=None, pad_edge=False)
+            for row in rows:
+                table.add_row(*(plain(row[i]) for i in part))
+            show(table)

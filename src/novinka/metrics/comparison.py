@@ -31,10 +31,14 @@ def compare(runs: Mapping[str, Rankings], measures: Sequence[Measure]) -> dict[s
         name, base = measure.name, ratios[first][measure.name]
         for run, rankings in runs.items():
             values = dict(zip(rankings.names, ratios[run][name].values.tolist(), strict=True))
-            score = scores[run][name] = Score(t_interval(ratios[run][name]), values)
+            score = scores[run][name] = Score(_bounded(t_interval(ratios[run][name]), measure.most), values)
             if isinstance(measure, ModelMeasure):
                 score.depth, score.total_gain, score.residual, curves = measure.reading(rankings)
                 score.curves = {letter: curve.tolist() for letter, curve in curves._asdict().items()}
         for run, p in zip(others, holm([paired_p(ratios[run][name], base) for run in others]), strict=True):
             scores[run][name].difference, scores[run][name].p = t_interval(ratios[run][name], base), p
     return scores
+
+
+def _bounded(mean: Estimate, most: float) -> Estimate:
+    return Estimate(mean.value, max(mean.low, 0), min(mean.high, most))

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,7 @@ class ClassicMeasure:
     function: Callable[..., classic.Weighted]
     cutoff: int | None
     settings: dict[str, float]
+    most: float = 1
 
     def __call__(self, block: Block) -> classic.Weighted:
         return self.function(block.top(self.cutoff), self.cutoff, **self.settings)
@@ -83,6 +84,7 @@ class ModelMeasure:
     rel: float | None = None
     min_rel: float = 0
     max_rel: float | None = None
+    most: ClassVar[float] = 1
 
     def __call__(self, block: Block) -> classic.Weighted:
         return self.model.expect(Position(np.fmax(self._gains(block), 0)), depth=self.depth)[0], 1
@@ -156,7 +158,7 @@ def _built(name: str, family: str, cutoff: int | None, settings: dict[str, Any])
     for key in settings.keys() - allowed:
         raise UnknownChoiceError("setting", key, allowed)
     if family in CLASSIC:
-        return ClassicMeasure(name, CLASSIC[family], cutoff, settings)
+        return ClassicMeasure(name, CLASSIC[family], cutoff, settings, 100 if family == "RScore" else 1)
     arguments = {key: settings.pop(key) for key in own if key in settings}
     if family in ("P", "SDCG"):
         cutoff = arguments["k"] = cutoff or 10

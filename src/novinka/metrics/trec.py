@@ -132,7 +132,9 @@ def _parsed(name: str, text: bytes, layouts: dict[int, str]) -> pl.DataFrame:
             f"not {width} field{'s' * (width > 1)}; judgments come first, and then runs"
         )
     fields = layout.replace("grade", "value").replace("score", "value").split()
-    fields += [f"extra {number}" for number in range(len(fields), first[0].count(b" ") + 1)]
+    fields += [f"extra {number}" for number in range(len(fields), first[0].count(b" ") + 2)]
+    # A field after the grade means that another has a space in it, so that what was read as the grade is not.
+    checked = [fields[width]] if layouts is _JUDGMENTS else []
     try:
         table = pl.read_csv(
             text[first.start() :],
@@ -140,8 +142,9 @@ def _parsed(name: str, text: bytes, layouts: dict[int, str]) -> pl.DataFrame:
             separator=" ",
             quote_char=None,
             schema={field: _SCHEMA.get(field, pl.String) for field in fields},
-            columns=[fields.index(field) for field in _SCHEMA],
+            columns=[fields.index(field) for field in (*_SCHEMA, *checked)],
             truncate_ragged_lines=True,
+            missing_columns="insert",
             ignore_errors=True,
         )
     except pl.exceptions.PolarsError as error:
@@ -149,10 +152,11 @@ def _parsed(name: str, text: bytes, layouts: dict[int, str]) -> pl.DataFrame:
     used = (table["query"].str.starts_with("#").not_()).fill_null(False)
     if len(table) > 1 and not re.search(rb"\d", first[0].replace(b"Q0", b"")):  # a header
         used[0] = False
-    bad = used & table["value"].is_nan().fill_null(True)
+    wrong = pl.any_horizontal(pl.col("value").is_nan().fill_null(True), *(pl.col(f).is_not_null() for f in checked))
+    bad = used & table.select(wrong).to_series()
     if bad.any():
         raise InputError(f"{name}, line {above + bad.arg_true()[0] + 1}: expected `{layout}`, with a number like 1.5")
-    return table.filter(used)
+    return table.drop(checked).filter(used)
 
 
 def _text(path: Path) -> bytes:

@@ -54,20 +54,16 @@ def of_replay(found: Replay) -> Findings:
     tables = []
     for name, group in found.groups.items():
         measures = list(next(iter(group.methods.values())).scores)
-        rows = [
-            [
-                method,
-                *map(_estimate, result.scores.values()),
-                _number(result.coverage),
-                "" if method == group.best_baseline else _estimate(result.lead, 3, "+"),
-            ]
-            for method, result in group.methods.items()
-        ]
+        rows = []
+        for method, result in group.methods.items():
+            first, *rest = map(_estimate, result.scores.values())
+            lead = "" if method == group.best_baseline else _estimate(result.lead, 3, "+")
+            rows.append([method, first, lead, *rest, _number(result.coverage)])
         note = (
             f"{group.trials:,} {found.task} by {group.readers:,} reader{'s' * (group.readers > 1)}. "
             f"The lead is in {measures[0]}, over the best baseline, {group.best_baseline}."
         )
-        tables.append(Table(GROUPS[name], note, ["Method", *measures, "Coverage", "Lead"], rows))
+        tables.append(Table(GROUPS[name], note, ["Method", measures[0], "Lead", *measures[1:], "Coverage"], rows))
     question = {
         "clicks": f"Is the next click among the {found.limit} recommendations?",
         "lists": "Does what was clicked lead the rest of its list?",
