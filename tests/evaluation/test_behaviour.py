@@ -59,7 +59,9 @@ def test_a_known_reader_is_recovered(impressions, family, setting, truth, going_
 def test_whole_lists_of_many_lengths_are_not_taken_for_scrolling():
     found = study(log(lambda *_: 0.6, "served", lengths=range(4, 16)))
     assert found.impressions == "served"
-    assert next(fit for fit in found.metrics if "p" in fit.settings).settings["p"].value == pytest.approx(0.6, abs=0.015)
+    assert next(fit for fit in found.metrics if "p" in fit.settings).settings["p"].value == pytest.approx(
+        0.6, abs=0.015
+    )
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,9 @@ def click(entry, article, seconds=5, **fields):
 
 
 def test_assignment_is_stable_follows_the_shares_and_differs_between_experiments():
-    assert "".join(str(assign(AB, str(reader))) for reader in range(16)) == "1111010011111000"  # a change would reassign readers
+    assert (
+        "".join(str(assign(AB, str(reader))) for reader in range(16)) == "1111010011111000"
+    )  # a change would reassign readers
     uneven = Experiment.checked("other", ["old", "new"], shares=[9, 1])
     pairs = Counter((assign(AB, str(reader)), assign(uneven, str(reader))) for reader in range(20_000))
     assert [pairs[key] / 20_000 for key in sorted(pairs)] == pytest.approx([0.45, 0.05, 0.45, 0.05], abs=0.01)

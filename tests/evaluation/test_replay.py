@@ -120,7 +120,10 @@ BEHAVIORS = """3\tU3\t11/11/2019 1:05:00 PM\t\tN1-0 N2-1 N3-0
 
 
 def test_mind(tmp_path):
-    news = (f'N{n}\tnews\tlocal\t"{title}\t\thttps://example.org/{n}\t[]\t[]\n' for n, title in enumerate(TITLES.values(), 1))
+    news = (
+        f'N{n}\tnews\tlocal\t"{title}\t\thttps://example.org/{n}\t[]\t[]\n'
+        for n, title in enumerate(TITLES.values(), 1)
+    )
     (tmp_path / "news.tsv").write_text("".join(news))
     (tmp_path / "behaviors.tsv").write_text(BEHAVIORS + "5\tU5\tnoon\t\tN1-1\n")
     *_, bad, n3, n4, _ = rows = list(read_behaviors(tmp_path / "behaviors.tsv"))

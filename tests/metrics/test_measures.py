@@ -94,4 +94,6 @@ def test_tests_and_intervals_agree_with_scipy():
 def test_resampling_gives_the_textbook_interval():
     values = np.random.default_rng(2).normal(5, 2, 400)
     found = percentile_interval(values.mean(), resampled([Ratio(values, np.ones(400))])[0], 400)
-    assert (found.low, found.high) == pytest.approx(values.mean() + np.array([-1.96, 1.96]) * stats.sem(values), abs=0.03)
+    assert (found.low, found.high) == pytest.approx(
+        values.mean() + np.array([-1.96, 1.96]) * stats.sem(values), abs=0.03
+    )

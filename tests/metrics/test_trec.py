@@ -87,7 +87,9 @@ def test_the_order_is_by_score_and_then_by_id(qrels, run, presorted):
     if presorted:
         run = {query: dict(sorted(docs.items(), key=lambda item: -item[1])) for query, docs in run.items()}
     rankings = metrics.read_rankings(qrels, run)
-    for query, grades in zip(rankings.names, np.split(rankings.grades.values, rankings.grades.lengths.cumsum()), strict=False):
+    for query, grades in zip(
+        rankings.names, np.split(rankings.grades.values, rankings.grades.lengths.cumsum()), strict=False
+    ):
         order = sorted(((score, doc) for doc, score in run.get(query, {}).items()), reverse=True)
         np.testing.assert_array_equal(grades, [qrels[query].get(doc, np.nan) for _, doc in order])
 

@@ -52,9 +52,9 @@ def test_worked_examples(name, score, depth, residual, graded):
 
 
 def test_worked_continuations_and_residuals():
-    assert metrics.insq(2).curves(BINARY).C == near([0.64, 0.6944, 0.7347, 0.7656, 0.7901])
-    assert metrics.adaptive_insq(2).curves(BINARY).C == near([0.5625, 0.64, 0.64, 0.6944, 0.7347])
-    assert metrics.inst(2).curves(BINARY).C == near([0.5625, 0.64, 0.64, 0.64, 0.6944])
+    assert near([0.64, 0.6944, 0.7347, 0.7656, 0.7901]) == metrics.insq(2).curves(BINARY).C
+    assert near([0.5625, 0.64, 0.64, 0.6944, 0.7347]) == metrics.adaptive_insq(2).curves(BINARY).C
+    assert near([0.5625, 0.64, 0.64, 0.64, 0.6944]) == metrics.inst(2).curves(BINARY).C
     assert metrics.adaptive_insq(2).score(GRADED).residual == near(0.3118)
     assert metrics.inst(2).score(GRADED).residual == near(0.2284)
     assert metrics.inst(1).score([1, 1, 1, 0, 0]).score == near(0.9702)

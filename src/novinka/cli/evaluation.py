@@ -35,7 +35,9 @@ def score(
     measures: Measures = None,
     html: Html = None,
     as_json: AsJson = False,
-    details: Annotated[bool, typer.Option("--details", help="Print JSON with intervals, tests and each query.")] = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Print JSON with intervals, tests and each query.")
+    ] = False,
 ) -> None:
     """Score TREC runs by classic measures and user models, and compare them."""
     from novinka import metrics
@@ -44,7 +46,8 @@ def score(
     from novinka.metrics.trec import Judgments
     from novinka.reports import findings
 
-    chosen, judgments, rankings = list(map(metrics.measure, measures or USUAL_MEASURES)), Judgments(qrels), {}
+    chosen, judgments = list(map(metrics.measure, measures or USUAL_MEASURES)), Judgments(qrels)
+    rankings: dict[str, metrics.Rankings] = {}
     for path in runs:
         name = f"{path} ({len(rankings) + 1})" if str(path) in rankings else str(path)
         rankings[name], unanswered, unjudged = judgments.of(path)
@@ -149,20 +152,27 @@ def replay(
 def _log(
     context: typer.Context, articles: list[Path], events: list[Path], mind: Path | None, options: tuple[Any, Any, Any]
 ) -> Iterator[tuple[Iterable[Any], Iterable[Any]]]:
-    from novinka.evaluation.replay.timeline import Checked
     from novinka.formats import read_articles, read_events
     from novinka.formats.mind import read_behaviors, read_news
+    from novinka.model.article import ARTICLE_FIELDS
 
     if (mind and (articles or events)) or (articles and not events):
         raise InputError("give --events, with or without --articles; or --mind; or neither, to read the store")
-    if mind:
-        news = _Rows(lambda path, **_: read_news(path), [mind / "news.tsv"], None, None, None)
-        yield news, Checked(_Rows(lambda path, **_: read_behaviors(path), [mind / "behaviors.tsv"], None, None, None))
-    elif events:
-        yield _Rows(read_articles, articles, None, *options[1:]), Checked(_Rows(read_events, events, *options))
-    else:
+    if not (mind or events):
         with opened(context) as engine:
-            yield engine.export_articles(), Checked(engine.export_events())
+            yield engine.export_articles(), engine.export_events()
+        return
+    if mind:
+        news = list(_Rows(lambda path, **_: read_news(path), [mind / "news.tsv"], None, None, None))
+        log = _Rows(lambda path, **_: read_behaviors(path), [mind / "behaviors.tsv"], None, None, None)
+    else:
+        pairs = options[0] or []
+        of_articles = [pair for pair in pairs if articles and pair.partition("=")[0] in ARTICLE_FIELDS]
+        news = list(_Rows(read_articles, articles, of_articles, *options[1:]))
+        log = _Rows(read_events, events, [pair for pair in pairs if pair not in of_articles], *options[1:])
+    if (mind or articles) and not news:
+        raise InputError("no article could be read")
+    yield news, log
 
 
 @contextmanager

@@ -60,4 +60,4 @@ def _best_first(known: Array) -> Array:
 
 
 def _share(part: Array, whole: Array) -> Array:
-    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)  # type: ignore[no-any-return]
+    return np.divide(part, whole, out=np.zeros(len(part)), where=whole > 0)

@@ -110,7 +110,7 @@ class ModelMeasure:
     def _gains(self, block: Block) -> Array:
         grades = block.top(self.cutoff).top(self.depth).grades
         if self.rel is not None:
-            return np.heaviside(grades - self.rel, 1)  # type: ignore[no-any-return]
+            return np.heaviside(grades - self.rel, 1)
         highest = np.maximum(block.highest, self.min_rel + 1) if self.max_rel is None else self.max_rel
         return ((grades - self.min_rel) / (highest - self.min_rel)).clip(0, 1)
 

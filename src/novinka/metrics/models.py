@@ -1,5 +1,7 @@
 """The published user models, each with the exact sum of its tail. See docs/methods/metrics.md."""
 
+# ruff: noqa: N803  (T is the papers' name)
+
 import numpy as np
 
 from novinka.errors import FieldError
@@ -91,7 +93,7 @@ def _check_target(T: float) -> None:
 
 
 def _squared(m: Array) -> Array:
-    return np.square(1 - 1 / m)  # type: ignore[no-any-return]
+    return np.square(1 - 1 / m)
 
 
 def _inverse_squares(m: Array | float) -> Array:

@@ -90,8 +90,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def resampled(ratios: Sequence[Ratio]) -> Array:
     """Each ratio's mean in each bootstrap sample of the units. All share the samples, so differences are paired."""
-    sums, random = np.array(ratios), np.random.default_rng(0)
-    units = sums.shape[2]
+    sums: Array = np.array(ratios)
+    units, random = sums.shape[2], np.random.default_rng(0)
     draws = (np.bincount(random.integers(units, size=units), minlength=units) for _ in range(RESAMPLES))
     parts, weights = np.array([sums @ draw for draw in draws]).T
     return parts / np.where(weights > 0, weights, np.nan)  # type: ignore[no-any-return]

@@ -61,7 +61,9 @@ class Judgments:
         unjudged = table["query"].filter(number < 0).n_unique()
         table = table.select("doc", score="value", number=number).filter(number >= 0)
         if table.is_empty() and unjudged:
-            raise InputError(f"{_name(source)}: none of its queries is judged; judged ones are like {self.queries[0]!r}")
+            raise InputError(
+                f"{_name(source)}: none of its queries is judged; judged ones are like {self.queries[0]!r}"
+            )
         docs, numbers = table["doc"], table["number"].to_numpy()
         order = _order(numbers, table["score"].to_numpy(), docs)
         keys = _keys(numbers, docs)[order]
@@ -185,7 +187,7 @@ def _single_spaced(text: bytes) -> bytes:
     pieces = (codes[start : start + (1 << 18) + 1] for start in range(0, len(codes), 1 << 18))
     if not any(_spare(piece).any() for piece in pieces):
         return text
-    return codes[np.append(True, ~_spare(codes))].tobytes()
+    return bytes(codes[np.append(True, ~_spare(codes))].data)
 
 
 def _spare(codes: Array) -> Array:

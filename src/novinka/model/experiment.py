@@ -44,7 +44,9 @@ class Experiment(msgspec.Struct, kw_only=True, frozen=True):
             raise FieldError("shares", "only an ab experiment takes them, one for each method")
         sizes = [positive("shares", share or 0, 1e6) or 0 for share in shares] or [1] * len(methods)
         names = tuple(fields.name("methods", method) for method in methods)
-        experiment = cls(name=name, methods=names, design=design, shares=tuple(s / sum(sizes) for s in sizes), goal=goal)
+        experiment = cls(
+            name=name, methods=names, design=design, shares=tuple(s / sum(sizes) for s in sizes), goal=goal
+        )
         if goal not in experiment.outcomes:
             raise UnknownChoiceError("goal", goal, experiment.outcomes)
         return experiment

@@ -42,7 +42,9 @@ def of_replay(found: Replay) -> str:
     methods, figures = found.groups["all"].methods, []
     for measure in next(iter(methods.values())).scores:
         bars = {
-            method: {findings.GROUPS[name]: group.methods[method].scores[measure] for name, group in found.groups.items()}
+            method: {
+                findings.GROUPS[name]: group.methods[method].scores[measure] for name, group in found.groups.items()
+            }
             for method in methods
         }
         if any(estimate.value > 0 for row in bars.values() for estimate in row.values()):
@@ -64,7 +66,13 @@ def _page(found: findings.Findings, figures: list[tuple[Chart, str, str]]) -> st
 
 def _line(name: str, values: Sequence[float], colour: int, dash: str) -> dict[str, Any]:
     line = {"color": SERIES[colour % len(SERIES)], "dash": dash}
-    return {"name": label(name), "x": list(range(1, len(values) + 1)), "y": _plain(values), "mode": "lines", "line": line}
+    return {
+        "name": label(name),
+        "x": list(range(1, len(values) + 1)),
+        "y": _plain(values),
+        "mode": "lines",
+        "line": line,
+    }
 
 
 def _by_rank(lines: Sequence[dict[str, Any]], letter: str) -> Chart:

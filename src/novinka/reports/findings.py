@@ -47,7 +47,9 @@ def of_runs(scores: Mapping[str, Mapping[str, Score]]) -> Findings:
         else:
             tables.append(Table(run, "", columns + ["Depth", "Total gain", "Residual"] * modelled, rows))
     queries = len(next(iter(scores[first].values())).queries)
-    return Findings("How the runs score", f"Means over {queries:,} judged quer{'y' if queries == 1 else 'ies'}.", tables)
+    return Findings(
+        "How the runs score", f"Means over {queries:,} judged quer{'y' if queries == 1 else 'ies'}.", tables
+    )
 
 
 def of_replay(found: Replay) -> Findings:

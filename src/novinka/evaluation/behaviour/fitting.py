@@ -90,8 +90,8 @@ def regression(walks: Walks) -> Regression:
     start = [1, 0, 0, 0.5 * (walks.readers > 1), -1]
     fit = _maximum(lambda values: by_reader(values).sum(), by_reader, start, [ODDS, (-3, 3), ODDS, (-5, 5), ODDS])
     fit.values[3] = abs(fit.values[3])
-    spread = fit.estimate(3)
-    return Regression(*map(fit.estimate, range(3)), Estimate(spread.value, max(spread.low, 0), spread.high))
+    intercept, rank, gain, spread = map(fit.estimate, range(4))
+    return Regression(intercept, rank, gain, Estimate(spread.value, max(spread.low, 0), spread.high))
 
 
 def _cutoffs(walks: Walks, family: str) -> Iterator[MetricFit]:
@@ -114,7 +114,7 @@ def _fit_metric(
     at.gain = np.sign(at.found)  # of the models here only RR asks, and its reader is done after any click
 
     def table(values: Array) -> Array:
-        return np.clip(np.asarray(model(values).continuation(at), float), SLIP, 1 - SLIP)
+        return np.asarray(np.clip(model(values).continuation(at), SLIP, 1 - SLIP))
 
     fit = _fitted(walks, table, start, bounds)
     going_on = table(fit.values[:-1])

@@ -52,4 +52,6 @@ def study(events: Iterable[Event], impressions: Impressions | None = None) -> Be
     fits, regression = fitting.metric_fits(walks), fitting.regression(walks)
     for fit in fits:
         del fit.continuation[known:]
-    return Behaviour(walks.impressions, len(lists), walks.readers, clicked, click_chance, curve[:known], regression, fits)
+    return Behaviour(
+        walks.impressions, len(lists), walks.readers, clicked, click_chance, curve[:known], regression, fits
+    )

@@ -82,4 +82,5 @@ class Walks:
         for i in range(self.ranks - 2, -1, -1):
             chance = going_on[:, i, None]
             quiet[:, i + 1 :, i] = 1 - chance + chance * unnoticed * quiet[:, i + 1 :, i + 1]
-        return np.log(np.concatenate([going_on.ravel(), quiet.ravel()[self._endings], [click, 1 - click]]))
+        chances: Array = np.concatenate([going_on.ravel(), quiet.ravel()[self._endings], [click, 1 - click]])
+        return np.log(chances)

@@ -1,4 +1,4 @@
-"""An experiment's report. Over its whole life, all of its differences together raise a false alarm at most 5% of the time."""
+"""An experiment's report. The risk of a false alarm is 5% for all of its differences and all looks together."""
 
 import math
 from collections.abc import Iterable

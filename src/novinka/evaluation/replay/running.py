@@ -79,4 +79,6 @@ def _plan(timeline: Timeline, task: Task | None, since: datetime | None) -> tupl
                 return kind, from_microseconds(start), found
     wanted = "impressions with a click" if task == "lists" else "clicks with a time"
     span = f"; it ends at {from_microseconds(int(timeline.times[-1])):%Y-%m-%d %H:%M} UTC" if len(timeline) else ""
-    raise InputError(f"nothing to test: the log has no {wanted}{f' from {since:%Y-%m-%d %H:%M} on' if since else ''}{span}")
+    raise InputError(
+        f"nothing to test: the log has no {wanted}{f' from {since:%Y-%m-%d %H:%M} on' if since else ''}{span}"
+    )

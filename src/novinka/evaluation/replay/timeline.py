@@ -49,7 +49,7 @@ class Timeline:
         return map(_unpack, self._packed[start:stop])
 
 
-class Checked(CheckedRows):
+class _Checked(CheckedRows):
     def __init__(self, rows: Iterable[Any]) -> None:
         self._rows = rows
 
@@ -93,7 +93,7 @@ class Feeder:
             events = list(self._timeline.events(start, min(start + _BATCH, end)))
             self._add((id, event.time) for event in events for id in event.shown or (event.article,))
             self.last_click.update((event.reader, event.article) for event in events if event.type == "click")
-            self._engine.record(Checked(events))
+            self._engine.record(_Checked(events))
         self._fed = end
 
     def _add(self, named: Iterable[tuple[str, datetime | None]]) -> None:
@@ -104,4 +104,4 @@ class Feeder:
                 fresh.append(msgspec.structs.replace(article, published=article.published or time))
                 self.arrived.add(id)
         if fresh:
-            self._engine.add_articles(Checked(fresh))
+            self._engine.add_articles(_Checked(fresh))
