@@ -12,6 +12,7 @@ import numpy as np
 from novinka.arrays import Array, inline, kernel
 from novinka.corpus import Corpus
 from novinka.model.search import Hit
+from novinka.search.prefetch import prefetch
 
 _decode = msgspec.msgpack.Decoder(list[Hit]).decode
 _GAP = 0xC1  # the one byte that MessagePack, like UTF-8, never uses
@@ -60,6 +61,12 @@ def _pack(
         for edge in range(2):
             spans[d, 0, edge], spans[d, 1, edge] = id_bounds[article[doc] + edge], text_bounds[3 * doc + edge]
             spans[d, 2, edge], spans[d, 3, edge] = text_bounds[3 * doc + 2 + edge], source_bounds[source[doc] + edge]
+        prefetch(ids, spans[d, 0, 0])
+        for field in (1, 2):
+            for at in range(spans[d, field, 0], spans[d, field, 0] + 192, 64):
+                prefetch(texts, at)
+        prefetch(published, doc)
+        prefetch(story_of, doc)
         for field in range(4):
             size += spans[d, field, 1] - spans[d, field, 0]
     out = np.empty(size + len(docs) * (len(template) + 64), np.uint8)

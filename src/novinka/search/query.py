@@ -29,10 +29,11 @@ class Query:
         self.condition: Node | None = None
         self.is_free = True  # whether the model decides which docs are found, as against the condition alone
         if type(tree) is Words and not tree.in_title:  # the usual case, kept short
-            said = collection.dictionary.words(tree.text)
-            if any(word.is_content for word in said):
-                self.words = [word for word in said if word.is_ranked and word.frequency]
-                return
+            dictionary = collection.dictionary
+            self.words = [word for piece in tree.text.lower().split() for word in dictionary[piece] if word.packed]
+            for word in self.words:
+                if word.is_content:
+                    return
         self.words = [word for phrase in self.phrases for word in self._ranked(phrase)]
         parts = self.tree.operands if isinstance(self.tree, And) else (self.tree,)
         seeking = [part for part in parts if any(sought(part))]
@@ -95,7 +96,7 @@ class Query:
         words = self.words_of(phrase)
         if len(words) > 1 and not any(word.is_content for word in words):  # "The Who" is not about the WHO
             return []
-        return [word for word in words if word.is_ranked and word.frequency]
+        return [word for word in words if word.packed]
 
     def _spelled_out(self, node: Node, alone: bool) -> Node | None:
         """None for what says nothing. Free text drops its stop words, unless they are all that is asked for."""

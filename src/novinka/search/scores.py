@@ -1,7 +1,7 @@
 """What a model is given, and what it gives back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from msgspec import Struct
@@ -29,6 +29,15 @@ class Request(Struct):
     dimensions: int = 100
 
 
+class Ranking(Protocol):
+    reason: str
+
+    def best(self, allowed: Array, count: int) -> tuple[Array, Array]:
+        """The best docs with their scores; of equals, the one that arrived first."""
+
+    def whole(self) -> "Scores": ...
+
+
 class Scores(Struct):
     """Every doc's score."""
 
@@ -39,7 +48,6 @@ class Scores(Struct):
     leading: Array | None = None  # docs that come before all others
 
     def best(self, allowed: Array, count: int) -> tuple[Array, Array]:
-        """The best docs with their scores; of equals, the one that arrived first."""
         docs = np.flatnonzero(self.found & allowed)
         values = self.values[docs].astype(np.float32)  # so that rounding errors break no ties
         if self.leading is not None:
@@ -81,9 +89,6 @@ class Sum(Struct):
 
     def _values(self, weighted: Weighted) -> Array:
         return self.collection.sums(_entries(weighted), self.divisors, self.saturates)
-
-
-Ranking = Scores | Sum
 
 
 def _entries(weighted: Weighted) -> Array:

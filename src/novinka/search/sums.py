@@ -5,12 +5,15 @@ With saturation 1 that is BM25, or mere presence if the divisor is tiny; with 0 
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from novinka.arrays import Array, inline, kernel
 from novinka.corpus.postings import SEGMENT
+from novinka.search.prefetch import prefetch
 
 LAST_BIT = 62  # as in words.py
-STRETCH = 1024  # docs that are compared with the worst of the best at once
+AHEAD = 128  # postings of the next segment that are prefetched
+STRETCH = 512  # docs that are compared with the worst of the best at once
 PUT_OFF = 0.5  # the share of the score to beat that the terms put off may add; more would leave too many docs to finish
 
 
@@ -33,15 +36,24 @@ def add_up(
     """
     saturation = np.float32(saturates)
     best, scores = np.empty(wanted, np.int64), np.empty(wanted or len(divisors), np.float32)
-    scratch, close = np.empty(SEGMENT, np.float32), np.empty(STRETCH, np.uint8)
-    runs, eights = np.empty(len(entries), np.int64), close.view(np.uint64)
+    sums, eights = np.empty(SEGMENT, np.float32), np.empty(STRETCH // 8, np.uint64)
+    runs, close = np.empty(len(entries), np.int64), eights.view(np.uint8)
     for e in range(len(entries)):
         runs[e] = newest[entries[e].term]
     found, to_beat = 0, np.float32(1e-30)
     for segment in range(len(segment_docs) - 2, -1, -1):
-        first, stop, first_run = segment_docs[segment], segment_docs[segment + 1], segment_runs[segment]
-        sums, below = scratch[: stop - first] if wanted else scores[first:stop], divisors[first:stop]
-        for i in range(len(sums)):
+        # Unsigned, so that Numba adds no test for a negative index; and no slices, whose references it would count.
+        first, first_run = np.uint64(segment_docs[segment]), segment_runs[segment]
+        size, present = np.uint64(segment_docs[segment + 1]) - first, False
+        for run in runs:
+            if run >= first_run:
+                present = True
+                prefetch(earlier, earlier[run])
+                prefetch(bounds, earlier[run])
+                prefetch(row_at, earlier[run])
+        if wanted and not present:
+            continue
+        for i in range(size):
             sums[i] = 0
 
         summed, put_off = len(entries), np.float32(0)
@@ -58,32 +70,43 @@ def add_up(
             if run < first_run:
                 continue
             if languages == -1 and row_at[run] >= 0:
-                row = rows[row_at[run] :]
-                for i in range(len(sums)):
-                    sums[i] += _gain(weight, row[i], saturation, below[i])
+                row = np.uint64(row_at[run])
+                for i in range(size):
+                    sums[i] += _gain(weight, rows[row + i], saturation, divisors[first + i])
                 continue
             for at in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
-                if languages == -1 or languages >> min(np.int64(language[docs[at]]), LAST_BIT) & 1:
-                    doc = np.uint64(docs[at] - first)
-                    sums[doc] += _gain(weight, counts[at], saturation, below[doc])
+                doc = np.uint64(docs[at])
+                if languages == -1 or languages >> min(np.int64(language[doc]), LAST_BIT) & 1:
+                    sums[doc - first] += _gain(weight, counts[at], saturation, divisors[doc])
 
-        for start in range(0, len(sums) if wanted else 0, STRETCH):
-            stretch, least, any_close = sums[start : start + STRETCH], (to_beat - put_off) * np.float32(0.9999), False
-            for i in range(len(stretch)):
-                close[i] = stretch[i] >= least
-                any_close |= stretch[i] >= least
-            for eight in range((len(stretch) + 7) // 8 if any_close else 0):
-                if not eights[eight]:
-                    continue
-                for i in range(8 * eight, min(8 * eight + 8, len(stretch))):
-                    if not close[i]:
-                        continue
-                    score, place = stretch[i], start + i
+        for run in runs:
+            following = earlier[run] if run >= first_run else -1
+            if following >= 0 and row_at[following] < 0:
+                for at in range(bounds[following], min(bounds[following + 1], bounds[following] + AHEAD), 16):
+                    prefetch(docs, at)
+                    prefetch(counts, at)
+
+        for i in range(np.uint64(0) if wanted else size):
+            scores[first + i] = sums[i]
+        for start in range(np.uint64(0), size if wanted else np.uint64(0), np.uint64(STRETCH)):
+            length, least = min(np.uint64(STRETCH), size - start), (to_beat - put_off) * np.float32(0.9999)
+            any_close = False
+            eights[(length - np.uint64(1)) // np.uint64(8)] = 0
+            for i in range(length):
+                close[i] = sums[start + i] >= least
+                any_close |= sums[start + i] >= least
+            for eight in range((np.int64(length) + 7) // 8 if any_close else 0):
+                flags = eights[eight]
+                while flags:
+                    place = start + np.uint64(8 * eight + (np.int64(trailing_zeros(flags)) >> 3))
+                    flags &= flags - np.uint64(1)
+                    score, doc = sums[place], first + place
                     for e in range(summed, len(entries)):
                         if runs[e] >= first_run:
-                            score += _gain(entries[e].weight, rows[row_at[runs[e]] + place], saturation, below[place])
-                    if score >= to_beat and allowed[first + place]:
-                        found = _admit(best, scores, found, first + place, score)
+                            count = rows[np.uint64(row_at[runs[e]]) + place]
+                            score += _gain(entries[e].weight, count, saturation, divisors[doc])
+                    if score >= to_beat and allowed[doc]:
+                        found = _admit(best, scores, found, np.int64(doc), score)
                         to_beat = scores[wanted - 1] if found == wanted else to_beat
 
         for e in range(len(entries)):

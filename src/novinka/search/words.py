@@ -1,6 +1,7 @@
 """A query's words, read in every language that the store holds."""
 
 import math
+import struct
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,12 +17,14 @@ from novinka.text.wordlists import NOT_STOP_WORDS
 LAST_BIT = 62  # languages are bits of a number; those from this one on share a bit
 EVERY_LANGUAGE = -1
 KEPT = 50_000  # pieces of queries
+_PUNCTUATION = ".,:;?!()'\"‘’“”"
 
 # Stop words that are indexed when written in capitals, such as WHO. A query's case cannot be trusted to tell.
 _SOMETIMES_NAMES = frozenset(word.lower() for word in NOT_STOP_WORDS)
 
 # A term to be scored, in the docs of some languages.
 ENTRY = np.dtype([("term", np.int32), ("weight", np.float32), ("languages", np.int64)])
+_pack = struct.Struct("=ifq").pack
 
 
 class Word(Struct, eq=False):
@@ -32,6 +35,7 @@ class Word(Struct, eq=False):
     is_indexed: bool  # in every language, so that the postings list all its uses
     is_content: bool  # mostly no stop word
     is_ranked: bool  # a content word, or one that may be a name
+    packed: bytes = b""  # its entries with the weight `idf`; none unless it is ranked and some doc has it
 
     def stands_for(self, language: int) -> set[int]:
         return {term for term, languages in self.terms.items() if languages & _bit(language)}
@@ -77,7 +81,8 @@ class Dictionary(dict[str, tuple[Word, ...]]):
     def __missing__(self, piece: str) -> tuple[Word, ...]:
         if len(self) >= KEPT:
             self.clear()
-        words = [piece] if piece.isascii() and piece.isalnum() else words_of(piece)
+        bare = piece.strip(_PUNCTUATION)
+        words = [bare] if bare.isascii() and bare.isalnum() else words_of(bare)
         found = self[piece] = (self._word(piece),) if words == [piece] else sum(map(self.__getitem__, words), ())
         return found
 
@@ -95,7 +100,9 @@ class Dictionary(dict[str, tuple[Word, ...]]):
         is_content = not stopping or sum(self._language_sizes[language] for language in stopping) < frequency
         is_ranked = is_content or plain in _SOMETIMES_NAMES
         terms = {term: EVERY_LANGUAGE if bits == self._all else bits for term, bits in terms.items()}
-        return Word(text, terms, frequency, bm25_idf(frequency, self._population), not stopping, is_content, is_ranked)
+        idf = bm25_idf(frequency, self._population)
+        packed = b"".join([_pack(term, idf, bits) for term, bits in terms.items()]) if is_ranked and frequency else b""
+        return Word(text, terms, frequency, idf, not stopping, is_content, is_ranked, packed)
 
     def _readings(self, text: str, plain: str) -> Iterator[tuple[int, int, bool]]:
         """(term or -1, language, whether a stop word), for every way to take the word."""

@@ -12,7 +12,7 @@ from novinka.search.models.auto import as_term, auto
 from novinka.search.models.gvsm import gvsm
 from novinka.search.models.lsi import lsi
 from novinka.search.models.soft import fuzzy, inference, pnorm
-from novinka.search.models.weighted import bir, bm25, neural, vector
+from novinka.search.models.weighted import bir, bm25_as_asked, neural, vector
 from novinka.search.query import Query
 from novinka.search.scores import Ranking, Request, Scores
 
@@ -31,7 +31,7 @@ _LOGICAL: dict[str, Model] = {"boolean": boolean, "fuzzy": fuzzy, "pnorm": pnorm
 # For these the structure filters, and they rank by the words.
 _BY_WORDS: dict[str, Model] = {
     "auto": auto,
-    "bm25": partial(with_feedback, bm25),
+    "bm25": bm25_as_asked,
     "vector": partial(with_feedback, vector),
     "belief": partial(with_feedback, vector),
     "bir": bir,
