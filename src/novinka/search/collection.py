@@ -13,7 +13,7 @@ from novinka.search.words import ENTRY, Accented, Dictionary, Word
 
 T = TypeVar("T")
 
-K1, B = 1.2, 0.75
+K1, B = 1.5, 0.75
 TINY = 1e-20  # a divisor that changes no count, and keeps 0 / 0 away
 
 

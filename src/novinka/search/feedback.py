@@ -13,7 +13,7 @@ from novinka.search.words import EVERY_LANGUAGE, Word, bm25_idf
 
 TERMS = 30
 SHARE = 0.5  # of the new query's weight
-SHARPNESS = 2  # how much more the better docs count
+SHARPNESS = 3  # how much more the better docs count
 
 # A model that ranks by words, each with how often it was said, or as good as.
 Ranker = Callable[[Collection, Weighted, Request], Ranking]

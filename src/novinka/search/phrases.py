@@ -12,15 +12,17 @@ from novinka.search.words import LAST_BIT, Word
 MAX_PHRASE = 64  # words: one for each bit of a number
 
 
-def occurrences(collection: Collection, words: Sequence[Word], in_title: bool = False) -> Array:
-    """How often each doc has these words one after another, stop words too."""
+def occurrences(
+    collection: Collection, words: Sequence[Word], in_title: bool = False, among: Array | None = None
+) -> Array:
+    """How often each doc, or each of those in a mask, has these words one after another, stop words too."""
     if len(words) == 1 and words[0].is_indexed and not in_title:
         return collection.counts(words[0])
     found = np.zeros(collection.size, np.float32)
     if not words or not all(word.terms for word in words):
         return found
     corpus = collection.corpus
-    possible = corpus.catalog.live.array.copy()
+    possible = (corpus.catalog.live.array if among is None else among).copy()
     for word in words:
         if word.is_indexed:
             possible &= collection.counts(word) > 0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_, or_
 
 import numpy as np
@@ -20,32 +20,36 @@ NOTHING = Or(())
 
 
 class Query:
-    """`words` are those to rank by. `condition` is what a result must meet besides being found by them, if anything."""
+    """`packed` has the entries of the words to rank by. `condition` is what a result must meet besides, if anything."""
+
+    condition: Node | None = None
+    is_free = True  # whether the model decides which docs are found, as against the condition alone
 
     def __init__(self, tree: Node, collection: Collection) -> None:
         self.collection, self._given = collection, tree
-        self._tree: Node | None = None
-        self._counts: dict[Phrase, Array] = {}
-        self.condition: Node | None = None
-        self.is_free = True  # whether the model decides which docs are found, as against the condition alone
         if type(tree) is Words and not tree.in_title:  # the usual case, kept short
-            dictionary = collection.dictionary
-            self.words = [word for piece in tree.text.lower().split() for word in dictionary[piece] if word.packed]
-            for word in self.words:
-                if word.is_content:
-                    return
-        self.words = [word for phrase in self.phrases for word in self._ranked(phrase)]
+            self.packed = collection.dictionary.packed(tree.text)
+            if self.packed:
+                return
+        self.packed = bytearray().join(word.packed for word in self.words)
         parts = self.tree.operands if isinstance(self.tree, And) else (self.tree,)
         seeking = [part for part in parts if any(sought(part))]
         self.is_free = len(seeking) == 1 and _is_free_text(seeking[0])
         self.condition = And(tuple(part for part in parts if not (self.is_free and part is seeking[0])))
 
-    @property
+    @cached_property
     def tree(self) -> Node:
         """With each stretch of free text as a loose OR of its words."""
-        if self._tree is None:
-            self._tree = self._spelled_out(self._given, alone=True) or NOTHING
-        return self._tree
+        return self._spelled_out(self._given, alone=True) or NOTHING
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Those to rank by."""
+        return [word for phrase in self.phrases for word in self._ranked(phrase)]
+
+    @cached_property
+    def _counts(self) -> dict[Phrase, Array]:
+        return {}
 
     @property
     def phrases(self) -> list[Phrase]:

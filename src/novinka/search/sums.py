@@ -35,6 +35,8 @@ def add_up(
     entries' order, so equal docs get equal scores, and the earlier one leads.
     """
     saturation = np.float32(saturates)
+    if saturates:
+        _heaviest_first(entries)
     best, scores = np.empty(wanted, np.int64), np.empty(wanted or len(divisors), np.float32)
     sums, eights = np.empty(SEGMENT, np.float32), np.empty(STRETCH // 8, np.uint64)
     runs, close = np.empty(len(entries), np.int64), eights.view(np.uint8)
@@ -113,6 +115,16 @@ def add_up(
             if runs[e] >= first_run:
                 runs[e] = earlier[runs[e]]
     return best[:found], scores[: found if wanted else len(scores)]
+
+
+@inline
+def _heaviest_first(entries: Array) -> None:
+    for e in range(len(entries)):
+        place, term, weight, languages = e, entries[e].term, entries[e].weight, entries[e].languages
+        while place and entries[place - 1].weight < weight:
+            entries[place] = entries[place - 1]
+            place -= 1
+        entries[place].term, entries[place].weight, entries[place].languages = term, weight, languages
 
 
 @inline

@@ -154,10 +154,12 @@ def _node(tree: "Tree[Token]", query: str, field: str) -> Node:
             if prefix not in ("NOT", "-"):
                 return operand
             return operand.operand if isinstance(operand, Not) else Not(operand, strict=prefix == "-")
-    words = [part for part in parts if part.data == "word" and field in ("", "title")]
-    nodes = [_node(part, query, field) for part in parts if not (words and part.data == "word")]
-    if words:
-        nodes.insert(0, Words(" ".join(str(word.children[0]) for word in words), field == "title"))
+    words = [_node(part, query, field) for part in parts if part.data == "word"]
+    nodes = [_node(part, query, field) for part in parts if part.data != "word"]
+    if texts := [word.text for word in words if isinstance(word, Phrase)]:
+        nodes.insert(0, Words(" ".join(texts), field == "title"))
+    elif words:  # as in source:(wire courier)
+        nodes.insert(0, Or(tuple(words)) if words[1:] else words[0])
     return nodes[0] if len(nodes) == 1 else And(tuple(nodes))
 
 

@@ -2,8 +2,9 @@
 
 import math
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import xxhash
@@ -13,6 +14,8 @@ from novinka.arrays import Array, Column, Columns
 from novinka.corpus import Corpus
 from novinka.text import STOP, Lexicon, term_of, without_accents, words_of
 from novinka.text.wordlists import NOT_STOP_WORDS
+
+T = TypeVar("T")
 
 LAST_BIT = 62  # languages are bits of a number; those from this one on share a bit
 EVERY_LANGUAGE = -1
@@ -66,25 +69,44 @@ class Accented(Columns):
         return self.words.array[places].tolist() if len(places) else []
 
 
-class Dictionary(dict[str, tuple[Word, ...]]):
-    """From a piece of a query with no space in it to its words. It holds until a doc arrives."""
+class _Kept(dict[str, T]):
+    def __init__(self, make: Callable[[str], T]) -> None:
+        self._make = make
+
+    def __missing__(self, key: str) -> T:
+        if len(self) >= KEPT:
+            self.clear()
+        value = self[key] = self._make(key)
+        return value
+
+
+class Dictionary:
+    """Reads each piece of a query, from space to space, once. It holds until a doc arrives."""
 
     def __init__(self, corpus: Corpus, accented: Accented) -> None:
         self._corpus, self._accented = corpus, accented
         self._languages = corpus.lexicon.languages.since(0)
         self._all = sum({_bit(language) for language in range(len(self._languages))})
         self._population = corpus.vectors.population
+        self._words, self._packed = _Kept(self._split), _Kept(self._pack)
+        self._has_content = _Kept(lambda piece: any(word.is_content for word in self._words[piece]))
 
     def words(self, text: str) -> list[Word]:
-        return [word for piece in text.lower().split() for word in self[piece]]
+        return [word for piece in text.lower().split() for word in self._words[piece]]
 
-    def __missing__(self, piece: str) -> tuple[Word, ...]:
-        if len(self) >= KEPT:
-            self.clear()
+    def packed(self, text: str) -> bytearray:
+        """The entries of free text; none unless it has a content word."""
+        pieces = text.lower().split()
+        packed = bytearray().join(map(self._packed.__getitem__, pieces))
+        return packed if any(map(self._has_content.__getitem__, pieces)) else bytearray()
+
+    def _pack(self, piece: str) -> bytes:
+        return b"".join([word.packed for word in self._words[piece]])
+
+    def _split(self, piece: str) -> tuple[Word, ...]:
         bare = piece.strip(_PUNCTUATION)
         words = [bare] if bare.isascii() and bare.isalnum() else words_of(bare)
-        found = self[piece] = (self._word(piece),) if words == [piece] else sum(map(self.__getitem__, words), ())
-        return found
+        return (self._word(piece),) if words == [piece] else sum(map(self._words.__getitem__, words), ())
 
     def _word(self, text: str) -> Word:
         plain = without_accents(text)

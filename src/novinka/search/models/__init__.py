@@ -51,7 +51,7 @@ def rank(model: str, query: Query, request: Request) -> Ranking:
         return _LOGICAL[model](query, request)
     if query.condition is not None:
         request.allowed = request.allowed & query.matching(query.condition)
-    if not query.words:
+    if not query.packed:
         return _by_phrases(query)
     ranking = _BY_WORDS[model](query, request)
     if query.is_free:

@@ -13,7 +13,7 @@ from novinka.search.collection import Collection, entries_of
 from novinka.search.models.weighted import unit_query
 from novinka.search.scores import RELATED, Request, Scores, Weighted
 
-EXACT = 300  # docs
+EXACT = 150  # docs
 SKETCH = 31  # random directions, besides the one along which the docs mostly lie
 
 

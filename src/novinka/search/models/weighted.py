@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from operator import attrgetter, itemgetter
 
 import numpy as np
 from msgspec import Struct
@@ -12,42 +11,38 @@ from novinka.search.collection import Collection, entries_of
 from novinka.search.feedback import with_feedback
 from novinka.search.query import Query
 from novinka.search.scores import KERNEL_BEST, MATCHES, RELATED, Ranking, Request, Scores, Sum, Weighted
-from novinka.search.words import ENTRY, Word
+from novinka.search.words import ENTRY
 
 ACTIVE, SPREAD = 0.1, 0.5  # the cosine from which a doc excites its terms, and how strongly they join the query
 BIR_DOCS, BIR_ROUNDS = 5, 10
 
-_idf, _packed = attrgetter("idf"), attrgetter("packed")
-
 
 def bm25(collection: Collection, said: Weighted, _: Request) -> Sum:
-    """As in Lucene. The lightest words go last, where the kernel can put them off."""
-    weighted = [(word, count * word.idf) for word, count in said]
-    weighted.sort(key=itemgetter(1), reverse=True)
-    return Sum(collection, weighted, collection.damping, True)
+    """As in Lucene."""
+    return Sum(collection, [(word, count * word.idf) for word, count in said], collection.damping, True)
 
 
 class PlainBm25(Struct):
     """BM25 of the words as typed, whose entries the dictionary keeps ready."""
 
-    collection: Collection
-    words: list[Word]  # the rarest first
+    query: Query
     reason: str = MATCHES
 
     def best(self, allowed: Array, count: int) -> tuple[Array, Array]:
         if count > KERNEL_BEST:
             return self.whole().best(allowed, count)
-        entries = np.frombuffer(bytearray().join(map(_packed, self.words)), ENTRY)
-        return self.collection.best(entries, self.collection.damping, True, allowed, count)
+        collection = self.query.collection
+        return collection.best(np.frombuffer(self.query.packed, ENTRY), collection.damping, True, allowed, count)
 
     def whole(self) -> Scores:
-        return Sum(self.collection, [(word, word.idf) for word in self.words], self.collection.damping, True).whole()
+        collection = self.query.collection
+        return Sum(collection, [(word, word.idf) for word in self.query.words], collection.damping, True).whole()
 
 
 def bm25_as_asked(query: Query, request: Request) -> Ranking:
     if request.feedback or request.relevant is not None:
         return with_feedback(bm25, query, request)
-    return PlainBm25(query.collection, sorted(query.words, key=_idf, reverse=True))
+    return PlainBm25(query)
 
 
 def vector(collection: Collection, said: Weighted, _: Request) -> Ranking:
