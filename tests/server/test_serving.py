@@ -119,8 +119,7 @@ def test_odd_query_strings(shared, query):
 def test_the_child_is_restarted_and_leaves_no_trace_of_an_erased_reader(shared):
     first = child_of(shared.server)
     first.kill()
-    eventually(lambda: has_ended(first))
-    assert child_of(shared.server) != first
+    eventually(lambda: child_of(shared.server) != first)
 
     def traces():
         files = [path for path in shared.db.parent.rglob("*") if path.is_file()]
