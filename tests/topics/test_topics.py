@@ -11,7 +11,9 @@ from novinka.topics import current, lda
 
 
 def fits(engine):
-    return sum(len(entries) for entries in engine._replica.log.read(kind=facts.MODEL))
+    """How many topic models the log holds whole, which is two at most."""
+    logged = (entry for entries in engine._replica.log.read(kind=facts.MODEL) for entry in entries)
+    return sum(entry.body.startswith(b"topics.") for entry in logged)
 
 
 def test_twenty_articles_need_no_maintain(engine, write, theme_of):
@@ -48,8 +50,9 @@ def test_new_articles_fold_in_at_once_and_refits_are_rare(engine, write):
     assert (fits(engine), sum(topic.size for topic in engine.topics())) == (1, 45)
     engine.add_articles(write("space", 10))
     engine.maintain()
+    head = engine._replica.log.head()
     engine.maintain()
-    assert fits(engine) == 2
+    assert (fits(engine), engine._replica.log.head()) == (2, head)
     assert any("rockets" in topic.words for topic in engine.topics())
 
 
@@ -75,7 +78,7 @@ def test_every_process_and_restart_has_the_same_topics(target, write):
         expected = writer.topics()
         assert follower.topics() == expected
     with Engine.open(target) as engine:
-        assert (engine.topics(), fits(engine)) == (expected, 4)
+        assert (engine.topics(), fits(engine)) == (expected, 2)
 
 
 def test_requests_and_imports_go_on_during_a_refit(engine, write, monkeypatch):
