@@ -73,6 +73,11 @@ def test_read_next_starts_from_the_last_click():
     assert values(found, "known", "HR@10")["more-like-this"] == 1
 
 
+def test_an_article_clicked_before_its_date_is_not_the_latest_for_ever():
+    log = [click(-25, "early", "future"), click(60, "ana", "budget")]
+    assert values(replay(ARTICLES, log, [], since=at(60)), "all", "RR@10")["latest"] == 1
+
+
 def test_a_log_of_ids_alone_is_enough():
     assert values(replay([], LOG, since=at(60)), "all", "HR@10")["popular"] == 2 / 3
 

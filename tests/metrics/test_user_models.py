@@ -114,6 +114,13 @@ def test_a_continuation_function_is_all_that_a_new_metric_needs():
         UserModel(lambda at: 1.5).score([1])
 
 
+def test_mean_curves_follow_the_readers_who_get_there():
+    going_on, attention, last = metrics.measure("RR").reading(Rankings([[1, 1], [0, 0, 1], [0]]), ranks=4).curves
+    assert going_on == near([0.5, 1, 0, math.nan])
+    assert attention == near([2 / 3, 1 / 6, 1 / 6, 0])
+    assert last == near([0.5, 0, 0.5, 0])
+
+
 def test_lists_with_nothing_in_them():
     assert [model.score([]).score for model in MODELS.values()] == [0] * len(MODELS)
     assert math.isnan(metrics.reciprocal_rank().score([0, 0]).depth)

@@ -90,10 +90,13 @@ class ModelMeasure:
         return self.model.expect(Position(np.fmax(self._gains(block), 0)), depth=self.depth)[0], 1
 
     def reading(self, rankings: Rankings, ranks: int = 20) -> Reading:
-        """The curves cover the first `ranks`. Lists on which the model has no depth are left out of them."""
+        """The curves cover the first `ranks`, and C is that of the readers who get there.
+
+        Lists on which the model has no depth are left out of them.
+        """
         ranks = min(ranks, self.depth or ranks)
         total = residual = depths = 0.0
-        curves, counted = np.zeros((3, ranks)), 0
+        sums, counted = np.zeros((3, ranks)), 0
         for _, block in rankings.blocks():
             gains = self._gains(block)
             gains = np.pad(gains, [(0, 0), (0, max(ranks - gains.shape[1], 0))], constant_values=np.nan)
@@ -103,9 +106,12 @@ class ModelMeasure:
             total += (score * depth)[defined].sum()
             residual += (self.model.at_best(gains, self.depth) - score).sum()
             depths, counted = depths + depth[defined].sum(), counted + int(defined.sum())
-            curves += [curve[defined, :ranks].sum(0) for curve in self.model.curves_at(at, self.depth)]
+            _, attention, last = (curve[defined, :ranks] for curve in self.model.curves_at(at, self.depth))
+            sums += [depth[defined] @ attention, attention.sum(0), last.sum(0)]
         each, lists = 1 / counted if counted else np.nan, max(len(rankings), 1)
-        return Reading(float(depths * each), float(total / lists), float(residual / lists), Curves(*curves * each))
+        reached, attention, last = sums * each
+        curves = Curves(1 - last / np.where(reached > 0, reached, np.nan), attention, last)
+        return Reading(float(depths * each), float(total / lists), float(residual / lists), curves)
 
     def _gains(self, block: Block) -> Array:
         grades = block.top(self.cutoff).top(self.depth).grades

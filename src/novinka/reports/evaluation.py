@@ -1,9 +1,11 @@
-"""The pages on runs, a replay and readers' behaviour: charts, and then the tables of `findings`."""
+"""The pages on runs, a replay and readers' behaviour: the tables of `findings`, with charts."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from novinka.metrics import Estimate
 from novinka.reports import findings, page
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from novinka.metrics.comparison import Score
 
 CURVES = {
-    "C": "The chance of going on from each rank.",
+    "C": "The chance of going on from each rank, for those who reach it.",
     "W": "Each rank's share of attention.",
     "L": "The chance that each rank is the last one seen.",
 }
@@ -25,13 +27,14 @@ METRICS_DRAWN = 4
 
 def of_runs(scores: Mapping[str, Mapping[str, Score]]) -> str:
     means = {run: {name: score.mean for name, score in by_measure.items()} for run, by_measure in scores.items()}
+    first = next(iter(scores.values()))
     figures = [(_bars(means), "Means", "With 95% intervals.")]
     for letter, caption in CURVES.items():
         lines = [
             _line(f"{name}, {run}" if len(scores) > 1 else name, score.curves[letter], colour, DASHES[style % 4])
             for style, (run, by_measure) in enumerate(scores.items())
             for colour, (name, score) in enumerate(item for item in by_measure.items() if item[1].curves)
-            if not style or score.curves != next(iter(scores.values()))[name].curves  # a static model is drawn once
+            if not style or not np.allclose(score.curves["W"], first[name].curves["W"])  # a static model is drawn once
         ]
         if lines:
             figures.append((_by_rank(lines, letter), letter, f"{caption} Averaged over the queries."))
@@ -57,11 +60,12 @@ def of_behaviour(found: Behaviour) -> str:
     seen |= {"mode": "markers", "marker": {"size": 9, "color": SERIES[0]}, "error_y": _errors(found.continuation)}
     fits = [_line(fit.name, fit.continuation, i, "solid") for i, fit in enumerate(found.metrics[:METRICS_DRAWN], 1)]
     caption = "Dots are the log's own, with 95% intervals. Lines are the metrics that fit best."
-    return _page(findings.of_behaviour(found), [(_by_rank([seen, *fits], "C"), "Going on from each rank", caption)])
+    return _page(findings.of_behaviour(found), [(_by_rank([seen, *fits], "C"), "Going on from each rank", caption)], 1)
 
 
-def _page(found: findings.Findings, figures: list[tuple[Chart, str, str]]) -> str:
-    return page.render("evaluation.html", title=found.title, found=found, figures=figures)
+def _page(found: findings.Findings, figures: list[tuple[Chart, str, str]], tables_above: int | None = None) -> str:
+    above = tables_above or len(found.tables)
+    return page.render("evaluation.html", title=found.title, found=found, figures=figures, tables_above=above)
 
 
 def _line(name: str, values: Sequence[float], colour: int, dash: str) -> dict[str, Any]:

@@ -60,11 +60,12 @@ class _Checked(CheckedRows):
 class Feeder:
     """An article arrives when an event first names it or, with `by_date`, when it is published if that is sooner.
 
+    With `by_date`, a date still in the future gives way to the time of arrival, as it would have on the day.
     With no articles at all, each id that an event names stands for one.
     """
 
     def __init__(self, engine: Engine, articles: Iterable[Article], timeline: Timeline, by_date: bool) -> None:
-        self._engine, self._timeline = engine, timeline
+        self._engine, self._timeline, self._by_date = engine, timeline, by_date
         self._waiting = {article.id: article for article in articles}
         self._ids_only = not self._waiting
         dated = [(microseconds(a.published), a.id) for a in self._waiting.values() if a.published and by_date]
@@ -84,10 +85,10 @@ class Feeder:
         self._add((id, from_microseconds(now)) for id in shown)
 
     def _feed(self, now: int) -> None:
-        published = []
+        due = []
         while self._due and self._due[-1][0] <= now:
-            published.append((self._due.pop()[1], None))
-        self._add(published)
+            due.append((self._due.pop()[1], None))
+        self._add(due)
         end = self._timeline.before(now)
         for start in range(self._fed, end, _BATCH):
             events = list(self._timeline.events(start, min(start + _BATCH, end)))
@@ -101,7 +102,9 @@ class Feeder:
         for id, time in named:
             if id and id not in self.arrived and (self._ids_only or id in self._waiting):
                 article = self._waiting.pop(id, None) or Article(id=id)
-                fresh.append(msgspec.structs.replace(article, published=article.published or time))
+                if not article.published or (self._by_date and time and time < article.published):
+                    article = msgspec.structs.replace(article, published=time)
+                fresh.append(article)
                 self.arrived.add(id)
         if fresh:
             self._engine.add_articles(_Checked(fresh))
