@@ -125,7 +125,7 @@ class Writing(Reading):
         with suppress(NotFoundError):
             quotes = self.catch_up(event.article, reader=event.reader, at=event.time)
             event.quotes = tuple(Quote(quote.text, quote.article) for quote in quotes)
-        return event, fact._replace(body=facts.encode(event))
+        return event, Fact(fact.kind, fact.subject, fact.key, facts.encode(event))
 
 
 def language_of(article: Article) -> str:

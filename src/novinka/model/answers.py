@@ -60,7 +60,7 @@ class Added(msgspec.Struct):
     unchanged: int = 0
 
 
-class Recorded(msgspec.Struct):
+class Recorded(msgspec.Struct, gc=False):
     """What became of the events given."""
 
     new: int = 0

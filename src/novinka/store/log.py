@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
+import msgspec
 import sqlalchemy as sa
 
 from novinka.store.database import Database
@@ -14,7 +15,7 @@ BATCH_BYTES, BATCH_ENTRIES = 4_000_000, 5_000
 _KEYS_PER_QUERY = 100
 
 
-class Fact(NamedTuple):
+class Fact(msgspec.Struct, gc=False):
     kind: str
     subject: str
     key: bytes | None  # two facts never share one
@@ -80,7 +81,7 @@ class Writer:
         self.written = 0  # bytes
 
     def append(self, facts: Sequence[Fact]) -> None:
-        rows = [(position, self.now, *fact) for position, fact in enumerate(facts, self.head + 1)]
+        rows = [(at, self.now, f.kind, f.subject, f.key, f.body) for at, f in enumerate(facts, self.head + 1)]
         if rows:
             self.connection.exec_driver_sql(self._log.insert_sql, rows)
             self.head += len(rows)
