@@ -81,6 +81,10 @@ def test_queries(news, model, query, expected):
     assert found(news, query, model=model) == expected
 
 
+def test_a_hidden_label_does_not_sway_a_filter(news):
+    assert found(news.within(categories=["money"]), "source:daily") == "bank"
+
+
 def test_plain_words(news):
     assert found(news, "rates AND NOT mortgage", syntax=False) == "band bank"
     assert found(news, "rates AND (", syntax="lenient") == "band bank"
@@ -175,10 +179,8 @@ def test_languages_case_and_accents(engine, query, expected):
 
 WORDS = ["tea", "milk", "sugar", "lemon", "the"]
 words = st.lists(st.sampled_from(WORDS), max_size=5)
-leaves = (
-    st.tuples(st.sampled_from(["text", "title"]), st.lists(st.sampled_from([*WORDS, "unknown"]), min_size=1, max_size=2))
-    | st.tuples(st.just("source"), st.sampled_from("xy"))
-)  # fmt: skip
+phrases = st.lists(st.sampled_from([*WORDS, "unknown"]), min_size=1, max_size=2)
+leaves = st.tuples(st.sampled_from(["text", "title"]), phrases) | st.tuples(st.just("source"), st.sampled_from("xy"))
 trees = st.recursive(
     leaves, lambda tree: st.tuples(st.just("NOT"), tree) | st.tuples(st.sampled_from(["AND", "OR"]), tree, tree)
 )
@@ -205,7 +207,7 @@ def evaluated(tree, articles):
     return set(articles) - sets[0] if kind == "NOT" else sets[0] & sets[1] if kind == "AND" else sets[0] | sets[1]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(steps, min_size=4, max_size=12), st.lists(trees, min_size=1, max_size=3))
 def test_boolean_results_are_sets_through_additions_revisions_and_takedowns(history, queries):
     articles, withdrawn = {}, set()

@@ -11,7 +11,7 @@ from novinka.arrays import Array, Column, Columns, kernel
 from novinka.corpus.vectors import Vectors
 
 SEGMENT = 8192
-COMMON = 16  # a term that is in one of this many docs of a segment also gets a row
+COMMON = 8  # a term that is in one of this many docs of a segment also gets a row
 SHORTEST_ROW = 64
 
 

@@ -73,7 +73,7 @@ class Searching(Reading):
             marked = None if relevant is None else _marked(state, passage.known, relevant)
             if not (limit and collection.size):
                 return []
-            asked = Query(tree, collection)
+            asked = Query(tree, collection, passage.visible)
             request = Request(passage.visible, state.search.latent, marked, feedback, p, dimensions)
             ranking = rank(model, asked, request)
             if passage.boosts is not None:
@@ -119,9 +119,9 @@ class Searching(Reading):
         if isinstance(tree, language.Words) and not all_words:
             return None
         with self._replica.lock:
-            state = self._replica.current()
+            state, visible = self._state_at(clock(None))
             collection, _ = state.search.open(state.corpus, state.stories.of_doc.array)
-            return logic.normal_form(Query(tree, collection).tree, all_words)
+            return logic.normal_form(Query(tree, collection, visible).tree, all_words)
 
     def _maintain_search(self, now: int) -> None:
         with self._replica.lock:

@@ -25,8 +25,8 @@ class Query:
     condition: Node | None = None
     is_free = True  # whether the model decides which docs are found, as against the condition alone
 
-    def __init__(self, tree: Node, collection: Collection) -> None:
-        self.collection, self._given = collection, tree
+    def __init__(self, tree: Node, collection: Collection, visible: Array) -> None:
+        self.collection, self._given, self._visible = collection, tree, visible
         if type(tree) is Words and not tree.in_title:  # the usual case, kept short
             self.packed = collection.dictionary.packed(tree.text)
             if self.packed:
@@ -86,7 +86,11 @@ class Query:
             case Label(field, text):
                 source = field == "source"
                 names, column = (catalog.sources, catalog.source) if source else (catalog.categories, catalog.category)
-                return _named(names.since(0), text).take(column.array)
+                # Labels that only hidden docs have must not sway the answer.
+                used = np.flatnonzero(np.bincount(column.array[self._visible]))
+                named = np.zeros(len(names), bool)
+                named[used] = _named([names[number] for number in used.tolist()], text)
+                return named.take(column.array)
             case Period(field, _, seconds):
                 return (catalog.published.array >= seconds) ^ np.bool_(field == "before")
             case Not(operand):

@@ -10,11 +10,11 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from novinka.arrays import Array, inline, kernel
 from novinka.corpus.postings import SEGMENT
 from novinka.search.prefetch import prefetch
+from novinka.search.words import LAST_BIT
 
-LAST_BIT = 62  # as in words.py
 AHEAD = 128  # postings of the next segment that are prefetched
 STRETCH = 512  # docs that are compared with the worst of the best at once
-PUT_OFF = 0.5  # the share of the score to beat that the terms put off may add; more would leave too many docs to finish
+PUT_OFF = 0.4  # the share of the score to beat that the terms put off may add; more would leave too many docs to finish
 
 
 @inline
@@ -30,9 +30,9 @@ def add_up(
 ) -> tuple[Array, Array]:  # fmt: skip
     """The `wanted` best allowed docs that score above 0, with their scores; or, if none are wanted, every doc's score.
 
-    One segment is summed at a time, in the CPU's nearest cache. The last entries, if they are common and too light to
-    matter for most docs, are only looked up for the docs that are close. Either way a doc's terms are added in the
-    entries' order, so equal docs get equal scores, and the earlier one leads.
+    One segment is summed at a time, in the CPU's nearest cache. Where counts saturate, a term adds at most its weight:
+    so the entries are sorted in place, and the lightest, if common, are only looked up for the docs that are close.
+    Either way a doc's terms are added in one order, so equal docs get equal scores, and the earlier one leads.
     """
     saturation = np.float32(saturates)
     if saturates:
@@ -128,7 +128,7 @@ def _heaviest_first(entries: Array) -> None:
 
 
 @inline
-def _admit(best: Array, scores: Array, found: int, doc: int, score: float) -> int:
+def _admit(best: Array, scores: Array, found: int, doc: np.int64, score: float) -> int:
     """Put a doc in its place among the best. Returns how many those now are."""
     place = found
     while place and (scores[place - 1] < score or (scores[place - 1] == score and best[place - 1] > doc)):

@@ -4,6 +4,7 @@ A doc's vector has a value on nearly every axis, so its length costs as much as 
 therefore estimated from a sketch, and worked out exactly for the docs that then come first.
 """
 
+import weakref
 from collections.abc import Iterator
 
 import numpy as np
@@ -23,7 +24,7 @@ class _Space:
     def __init__(self, collection: Collection) -> None:
         from scipy.sparse import csr_array
 
-        self.collection, size = collection, collection.size
+        self.collection, size = weakref.proxy(collection), collection.size  # it keeps this; a cycle would linger
         bounds, terms, counts = collection.matrix
         idf, live = collection.idf.astype(np.float32), collection.corpus.catalog.live.array
         self.divisors = np.where(live, collection.peaks, np.float32(np.inf))
@@ -51,7 +52,7 @@ class _Space:
     def vector(self, terms: Array, weights: Array) -> Array:
         """The weighted sum of these terms' vectors."""
         entries = entries_of(terms, weights * self.scale[terms] * self.collection.idf[terms])
-        values = self.collection.sums(entries, self.divisors)
+        values: Array = self.collection.sums(entries, self.divisors)
         np.add.at(values, self._their_axes, values[self._twins])
         values[self._twins] = 0
         return values

@@ -22,7 +22,7 @@ def pnorm(query: Query, request: Request) -> Scores:
     def mean(values: Iterable[Array], count: int) -> Array:
         """The power mean, kept as a multiple of the largest value, so that a large p does not underflow."""
         if request.p <= 8:
-            return np.asarray(sum(value**request.p for value in values) / count) ** (1 / request.p)
+            return np.asarray((sum(value**request.p for value in values) / count) ** (1 / request.p))
         largest, total = np.full(query.collection.size, 1e-300), np.zeros(query.collection.size)
         for value in values:
             before, largest = largest, np.maximum(largest, value)
@@ -42,8 +42,8 @@ def inference(query: Query, _: Request) -> Scores:
         if isinstance(node, And):
             return reduce(np.multiply, beliefs)
         if node.loose:
-            return np.asarray(sum(beliefs)) / len(node.operands)
-        return 1 - reduce(np.multiply, (1 - belief for belief in beliefs))
+            return np.asarray(sum(beliefs) / len(node.operands))
+        return np.asarray(1 - reduce(np.multiply, (1 - belief for belief in beliefs)))
 
     return _graded(query, lambda phrase: DEFAULT_BELIEF + (1 - DEFAULT_BELIEF) * _weight(query, phrase), combine)
 
