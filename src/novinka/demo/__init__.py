@@ -10,6 +10,7 @@ from novinka.engine import Engine
 from novinka.model import Article, Pick, Quote
 
 READER, FIRST_READ = "demo", "bridge-closed-wire"
+FOLLOWED = 4  # stories, in the web reader's demo
 
 
 class Comparison(msgspec.Struct):
@@ -46,6 +47,17 @@ def load_sample(engine: Engine) -> None:
     engine.add_articles(sample_articles(datetime.now(UTC).replace(microsecond=0)))
     engine.record([{"reader": READER, "type": "click", "article": FIRST_READ}])
     engine.maintain()
+
+
+def furnish(engine: Engine) -> str:
+    """Add the sample, and an owner who has read a few first reports. Returns the token of their one-time link."""
+    articles = sample_articles(datetime.now(UTC).replace(microsecond=0))
+    engine.add_articles(articles)
+    owner = engine.add_account(READER, None)
+    firsts = [story.articles[0] for story in engine.stories(limit=FOLLOWED, days=None)]
+    engine.record_as(owner, [{"type": "click", "article": id} for id in dict.fromkeys([FIRST_READ, *firsts])])
+    engine.maintain()
+    return str(engine.issue_pass(owner.name, "link").token)
 
 
 def compare(engine: Engine, limit: int = 4) -> Comparison:

@@ -1,0 +1,1 @@
+"""A file for each subject. Whatever `route` declares in this folder is served."""
