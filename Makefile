@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint bench
 
 demo: .venv/installed
-	@$(BIN)/novinka demo
+	@$(BIN)/novinka demo --serve
 
 test: .venv/installed
 	$(BIN)/pytest

@@ -5,7 +5,10 @@ import secrets
 import shutil
 import subprocess
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -76,3 +79,37 @@ def target(request, tmp_path):
 def engine():
     with Engine.open(":memory:") as engine:
         yield engine
+
+
+@pytest.fixture(scope="session")
+def site():
+    """A publisher's site on loopback. It serves `site.pages`: path -> (media type, text)."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            media_type, text = site.pages.get(self.path.partition("?")[0].rstrip("/"), (None, ""))
+            self.send_response(200 if media_type else 404)
+            self.send_header("Content-Type", f"{media_type or 'text/plain'}; charset=utf-8")
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        site = SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", pages={})
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield site
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser(missing):
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or missing("chromium")
+    with sync_playwright() as playwright:
+        # It can resolve no name, so it reaches nothing but our own servers.
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        )

@@ -20,6 +20,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     allow_hosts: str = ""  # comma-separated: private hosts that feeds may be fetched from
     host: str = "127.0.0.1"
     port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8000  # 0: any that is free
+    public_url: str = ""  # the web reader's address, if people reach it by a name other than localhost
     access_log: bool = False  # log every request, and not only those that fail or are slow
     trusted_proxies: str = "127.0.0.1,::1"  # comma-separated addresses or networks whose X-Forwarded-For is believed
     # Requests a minute; 0 is no limit.

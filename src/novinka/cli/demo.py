@@ -1,5 +1,7 @@
 """`novinka demo`: similarity and Novinka, side by side, on the bundled sample."""
 
+from typing import Annotated
+
 import typer
 
 from novinka.cli.context import AsJson, opened_at
@@ -8,8 +10,39 @@ commands = typer.Typer()
 
 
 @commands.command()
-def demo(as_json: AsJson = False) -> None:
+def demo(
+    as_json: AsJson = False,
+    serve: Annotated[bool, typer.Option("--serve", help="Then serve the web reader on it, until Ctrl-C.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="For --serve. Default: any that is free.")] = 0,
+) -> None:
     """Compare similarity with Novinka on a fictional week of news. Your own store is not touched."""
+    _compare(as_json)
+    if serve:
+        _serve(port)
+
+
+def _serve(port: int) -> None:
+    from tempfile import TemporaryDirectory
+
+    from novinka.cli.output import complain
+    from novinka.demo import furnish
+    from novinka.server.run import serve
+    from novinka.settings import Settings
+    from novinka.web.site import Site
+
+    def invite(url: str) -> None:
+        print("\nRead the sample in your browser. This link signs you in; Ctrl-C stops and discards it all.\n")
+        print(f"  {Site(settings).link(token, url)}\n", flush=True)
+
+    complain("\nStarting the web reader…")
+    with TemporaryDirectory(prefix="novinka-demo-") as folder:
+        settings = Settings(db=f"{folder}/demo.db", port=port)
+        with opened_at(settings.db, create=True) as engine:
+            token = furnish(engine)
+        serve(settings, invite)
+
+
+def _compare(as_json: bool) -> None:
     from rich import box
     from rich.console import Group
     from rich.table import Table

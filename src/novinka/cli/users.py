@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from novinka.cli.context import AsJson, opened
+from novinka.cli.context import AsJson, opened, settings
 
 commands = typer.Typer()
 users = typer.Typer(help="Manage the accounts of the web reader and of reader apps.", no_args_is_help=True)
@@ -54,6 +54,17 @@ def password(context: typer.Context, name: str, from_stdin: FromStdin = False) -
     """Set an account's password, and sign its browsers out."""
     with opened(context) as engine:
         engine.set_password(engine.account(name).name, _password(from_stdin))
+
+
+@users.command()
+def link(context: typer.Context, name: str) -> None:
+    """Print a link that signs an account in to the web reader, once, within a day."""
+    from novinka.web.site import Site
+
+    chosen = settings(context)
+    site, host = Site(chosen), f"[{chosen.host}]" if ":" in chosen.host else chosen.host
+    with opened(context) as engine:
+        print(site.link(str(engine.issue_pass(name, "link").token), f"http://{host}:{chosen.port}"))
 
 
 @users.command()

@@ -11,18 +11,30 @@ from novinka.engine.core import clock
 from novinka.engine.editing import Editing
 from novinka.engine.operating import Operating
 from novinka.engine.paging import Paging
+from novinka.engine.profiling import Profiling
 from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
-from novinka.engine.scoping import Scoping
 from novinka.engine.searching import Searching
 from novinka.engine.subscribing import Subscribing
+from novinka.engine.viewing import Viewing
 from novinka.engine.writing import Writing
 from novinka.store import Database
 from novinka.store.leases import lease
 
 
 class Engine(
-    Paging, Accounts, Scoping, Subscribing, Recommending, Searching, Writing, Browsing, Editing, Access, Operating
+    Paging,
+    Accounts,
+    Viewing,
+    Profiling,
+    Subscribing,
+    Recommending,
+    Searching,
+    Writing,
+    Browsing,
+    Editing,
+    Access,
+    Operating,
 ):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 

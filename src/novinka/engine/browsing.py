@@ -131,11 +131,16 @@ def _hide(article: Article, takedown: Rule, now: datetime) -> None:
 def _story(state: State, visible: Array, number: int) -> Story:
     catalog, docs = state.corpus.catalog, np.sort(state.stories.members(number))
     docs = docs[visible[docs]]
-    docs = docs[catalog.published.array[docs].argsort(kind="stable")]
+    return story_from(state, docs[catalog.published.array[docs].argsort(kind="stable")])
+
+
+def story_from(state: State, docs: Array) -> Story:
+    """These docs of one story, oldest first."""
+    catalog = state.corpus.catalog
     sources = Counter(catalog.source.array[docs].tolist())
     typical, texts = state.stories.headline(state.corpus, docs), state.corpus.texts
     return Story(
-        id=str(number),
+        id=str(state.stories.of_doc.array[docs[0]]),
         title=texts.title(typical) or next(map(texts.sentence, texts.sentences(typical)), ""),
         articles=[catalog.id_of(doc) for doc in docs.tolist()],
         sources=[catalog.sources[source] for source, _ in sources.most_common() if source],

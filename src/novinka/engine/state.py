@@ -32,6 +32,7 @@ from novinka.stories import Stories
 from novinka.topics import Topics
 
 _DERIVING_CODE = (
+    "model",
     "arrays",
     "text",
     "corpus",

@@ -39,6 +39,11 @@ class Knowledge:
         place = self.docs.searchsorted(doc)
         return bool(place < len(self.docs) and self.docs[place] == doc and not len(self.quoted_from(corpus, doc)))
 
+    def whole(self, corpus: Corpus) -> Array:
+        """The docs that are known whole."""
+        partly = corpus.texts.doc_sentences.array.searchsorted(self.quoted, "right") - 1
+        return self.docs[~np.isin(self.docs, partly)]
+
     def last_read(self, corpus: Corpus, doc: int) -> int:
         """The last revision of the doc's article that is known whole, up to the doc itself; or -1."""
         return next((revision for revision in corpus.catalog.revisions(doc) if self.has_whole(corpus, revision)), -1)

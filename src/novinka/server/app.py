@@ -15,6 +15,7 @@ from novinka.api.endpoint import endpoint
 from novinka.api.router import guarded
 from novinka.api.service import Service
 from novinka.server.monitor import Monitor
+from novinka.web.router import reader
 
 
 class Health(msgspec.Struct):
@@ -24,7 +25,7 @@ class Health(msgspec.Struct):
 def create_app(service: Service, monitor: Monitor) -> ASGIApp:
     """Serve it within `service.running()`."""
     app = Litestar(
-        [guarded(metrics), pages.public(), health],
+        [guarded(metrics), pages.public(), health, reader(service.settings)],
         state=State({"service": service, "monitor": monitor}),
         exception_handlers={Exception: problems.answer},
         openapi_config=pages.openapi_config(),

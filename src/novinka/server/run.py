@@ -9,6 +9,7 @@ import logging
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 import uvloop
@@ -25,6 +26,7 @@ from novinka.server.logs import start_logging
 from novinka.server.monitor import Monitor
 from novinka.server.warming import warm
 from novinka.settings import Settings
+from novinka.web.site import Site, first_run_notice
 
 logger = logging.getLogger("novinka.server")
 
@@ -34,22 +36,23 @@ CONNECTIONS = 4096
 _OUR_LOG = {"loggers": {"_granian": {"propagate": True}}}
 
 
-def serve(settings: Settings) -> None:
-    """Until SIGINT or SIGTERM."""
+def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -> None:
+    """Until SIGINT or SIGTERM. `ready` is told the address, once it answers."""
     if settings.db == ":memory:":
         raise InputError("the server shares its store with a background process, so it needs a path or a URL")
     _free_address(settings)  # before the slow part
+    Site(settings)
     start_logging()
     sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
     with Engine.open(settings.db) as engine:
         engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
     with Child(settings) as child, Engine.open(settings.db, lag=LAG) as engine:
         warm(engine)
-        uvloop.run(_serve(Service(engine, settings, child.wake), child))
+        uvloop.run(_serve(Service(engine, settings, child.wake), child, ready))
     logger.info("stopped")
 
 
-async def _serve(service: Service, child: Child) -> None:
+async def _serve(service: Service, child: Child, ready: Callable[[str], None]) -> None:
     app = create_app(service, Monitor(service, lambda: child.restarts))
     host, port = _free_address(service.settings)
     server = Server(
@@ -65,7 +68,7 @@ async def _serve(service: Service, child: Child) -> None:
     gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
     gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
     async with service.running():
-        announcing = asyncio.create_task(_announce(service, host, port))
+        announcing = asyncio.create_task(_announce(service, host, port, ready))
         await _until_signalled(server)
         announcing.cancel()
 
@@ -101,7 +104,7 @@ def _free_address(settings: Settings) -> tuple[str, int]:
     return host, port
 
 
-async def _announce(service: Service, host: str, port: int) -> None:
+async def _announce(service: Service, host: str, port: int, ready: Callable[[str], None]) -> None:
     """Once connections are accepted, so that a script may wait for this line."""
     while True:
         with suppress(OSError):
@@ -112,3 +115,6 @@ async def _announce(service: Service, host: str, port: int) -> None:
     logger.info("listening on %s (documentation at %s/docs)", url, url)
     if not await service.slow(service.engine.credentials):
         logger.info("the API is closed until you make a key: run `novinka keys create`")
+    if notice := await service.slow(first_run_notice, service.engine, service.settings, url):
+        logger.info("%s", notice)
+    ready(url)

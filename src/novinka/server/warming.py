@@ -5,10 +5,12 @@ from tempfile import TemporaryDirectory
 
 from novinka.demo import FIRST_READ, READER, sample_articles
 from novinka.engine import Engine
+from novinka.web.rendering import compile_templates
 
 
 def warm(engine: Engine) -> None:
     """Kernels belong to the process, so a throwaway store warms them even if the real one is empty."""
+    compile_templates()
     with TemporaryDirectory() as folder, Engine.open(f"{folder}/db") as writer, Engine.open(f"{folder}/db") as follower:
         follower.follow()
         articles = sample_articles(datetime.now(UTC))
@@ -30,6 +32,8 @@ def _ask(engine: Engine, article: str, reader: str) -> None:
     engine.catch_up(article, reader=reader)
     engine.novelty(article, reader=reader)
     engine.recommend(reader)
+    engine.timeline(article, reader=reader)
+    engine.profile(reader)
     engine.front_page(reader)
     for query in ("harbour bridge", '"harbour bridge" AND NOT ferry'):
         engine.search(query)

@@ -50,9 +50,10 @@ class Log:
         with self.database.reading() as connection:
             return cast(Entry | None, connection.execute(_ENTRIES.where(log.c.position == position)).first())
 
-    def read(self, after: int = 0, kind: str | None = None) -> Iterator[list[Entry]]:
+    def read(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> Iterator[list[Entry]]:
         """Entries in order, in batches of bounded size. No connection is held between batches."""
         query = _ENTRIES if kind is None else _ENTRIES.where(log.c.kind == kind)
+        query = query if subject is None else query.where(log.c.subject == subject)
         sizes = query.with_only_columns(log.c.position, sa.func.length(log.c.body)).limit(BATCH_ENTRIES)
         while True:
             with self.database.reading() as connection:
