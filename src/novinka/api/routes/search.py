@@ -35,8 +35,8 @@ async def search(
         Literal["true", "false", "lenient"],
         QueryParameter(description="`false` reads the query as plain words; `lenient`, only a malformed one."),
     ] = "true",
-    sort: SearchOrder = "relevance",
-    one_per_story: bool = False,
+    sort: Annotated[SearchOrder, QueryParameter(description="The order of the results.")] = "relevance",
+    one_per_story: Annotated[bool, QueryParameter(description="Only the first article of each story.")] = False,
     reader: Reader = None,
     only_new: Annotated[bool, QueryParameter(description="Only what is new to the reader.")] = False,
     relevant: Annotated[list[str] | None, QueryParameter(description="Ids of good results, to learn from.")] = None,
@@ -45,7 +45,7 @@ async def search(
     ] = None,
     p: Annotated[float, QueryParameter(ge=1, description="For `pnorm`.")] = 2,
     dimensions: Annotated[int, QueryParameter(ge=1, le=100, description="For `lsi`.")] = 100,
-    snippets: bool = True,
+    snippets: Annotated[bool, QueryParameter(description="Fill in `headline` and `snippet`.")] = True,
     explain: Annotated[bool, QueryParameter(description="Say what makes up each score.")] = False,
 ) -> Results:
     """Search
