@@ -49,10 +49,18 @@ def test_the_next_click_by_new_and_known_readers():
     ]
     assert values(found, "new", "RR@10") == {"latest": (1 / 3 + 1 / 2) / 2, "popular": 0.75, "more-like-this": 0}
     assert values(found, "known", "RR@10") == {"latest": 1, "popular": 0.5, "more-like-this": 0}
-    popular = found.groups["new"].methods["popular"].scores["RR@10"]
-    assert (popular.low, popular.high) == (0.5, 1)
-    assert math.isnan(found.groups["known"].methods["popular"].scores["RR@10"].low)  # one reader gives no interval
+    assert math.isnan(found.groups["new"].methods["popular"].scores["RR@10"].low)  # too few readers for an interval
     assert replay(ARTICLES, LOG, [], since=at(60), every=2).groups["all"].trials == 2
+
+
+def test_intervals_count_readers_and_not_their_clicks():
+    def interval(repeats):
+        clicks = [click(60, f"r{n}", "bridge" if n % 2 else "otters") for n in range(100)] * repeats
+        found = replay(ARTICLES, CROWD + clicks, [], since=at(60), limit=1).groups["all"]
+        return found.methods["popular"].scores["HR@1"]
+
+    assert (interval(1).low, interval(1).high) == pytest.approx((0.4, 0.6), abs=0.02)
+    assert interval(4) == interval(1)
 
 
 def test_no_method_sees_the_click_that_it_is_tested_on():
@@ -111,8 +119,8 @@ def test_a_store_is_replayed_and_left_as_it_was(target, tmp_path):
         before = engine.size()
     printed = novinka(tmp_path, "--db", target, "replay", "--since", "2025-03-01T01:00", "--html", "page.html")
     assert "3 clicks by 2 readers" in printed
-    assert "0.750 [0.500, 1.000]" in printed
-    assert "0.750 [0.500, 1.000]" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "0.750" in printed
+    assert "<td>0.750</td>" in (tmp_path / "page.html").read_text(encoding="utf-8")
     with Engine.open(target) as engine:
         assert engine.size() == before
 

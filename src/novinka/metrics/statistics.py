@@ -10,6 +10,7 @@ from novinka.metrics.rankings import Array
 
 ALPHA = 0.05
 RESAMPLES = 1_000
+LEAST_RESAMPLED = 20  # units; with fewer, resampling gives intervals that are far too narrow
 
 
 class Estimate(msgspec.Struct, frozen=True):
@@ -99,7 +100,7 @@ def resampled(ratios: Sequence[Ratio]) -> Array:
 
 def percentile_interval(value: float, samples: Array, units: int) -> Estimate:
     samples = samples[~np.isnan(samples)]
-    if units < 2 or not len(samples):
+    if units < LEAST_RESAMPLED or not len(samples):
         return Estimate(value, np.nan, np.nan)
     return Estimate(value, *np.quantile(samples, [ALPHA / 2, 1 - ALPHA / 2]).tolist())
 

@@ -46,10 +46,9 @@ def replay(
     answers, tested, random = {method: Answers() for method in methods}, list[tuple[Trial, bool]](), Random(0)
     with Engine.open(":memory:") as engine:
         feeder = Feeder(engine, catalog, timeline, by_date)
-        for hour in timeline.times[: timeline.before(microseconds(start)) : len(timeline) // 100 + 1].tolist():
-            feeder.advance(hour)
-            progress(timeline.before(hour) / len(timeline) / 2)
         for number, trial in enumerate(found):
+            for fed in feeder.hours(microseconds(trial.time)):
+                progress((fed / len(timeline) + number / len(found)) / 2)
             feeder.advance(microseconds(trial.time), trial.shown)
             if trial.shown:  # shuffled, so that no method gains from the order in which they were shown
                 shown = [id for id in trial.shown if id in feeder.arrived][:MAX_COUNT]
@@ -60,7 +59,7 @@ def replay(
             tested.append((trial, last_click is not None))
             for method in methods:
                 answers[method].add(trial, answer(engine, method, trial, last_click, limit), limit)
-            progress(0.5 + number / len(found) / 2)
+            progress((timeline.before(microseconds(trial.time)) / len(timeline) + number / len(found)) / 2)
     if not tested or not feeder.arrived & {id for trial, _ in tested for id in trial.clicked}:
         cause = "the articles lack the ids that were clicked" if found else f"sampling one reader in {every} left none"
         raise InputError(f"nothing to test: {cause}")

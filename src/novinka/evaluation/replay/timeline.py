@@ -74,13 +74,16 @@ class Feeder:
         self.arrived: set[str] = set()
         self.last_click: dict[str, str] = {}
 
-    def advance(self, now: int, shown: Iterable[str] = ()) -> None:
-        """Feed all that came before `now`, the time of an event, and maintain the engine at an event of each hour."""
-        times = self._timeline.times
-        while self._maintained + HOUR <= now:
-            self._maintained = int(times[self._timeline.before(self._maintained + HOUR)])
+    def hours(self, until: int) -> Iterator[int]:
+        """Feed and maintain the engine at an event of each hour. Yields how many events it has."""
+        while self._maintained + HOUR <= until:
+            self._maintained = int(self._timeline.times[self._timeline.before(self._maintained + HOUR)])
             self._feed(self._maintained)
             self._engine.maintain(at=from_microseconds(self._maintained))
+            yield self._fed
+
+    def advance(self, now: int, shown: Iterable[str] = ()) -> None:
+        """Feed all that came before `now`, which is the time of an event; and then the articles `shown`."""
         self._feed(now)
         self._add((id, from_microseconds(now)) for id in shown)
 
