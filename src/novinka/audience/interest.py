@@ -51,7 +51,7 @@ def smoothed(counts: Array, subjects: int) -> Array:
 
 
 def trend(clicks: Clicks, catalog: Catalog, reader: int, region: int, now: float) -> Array | None:
-    """The public's clicks on each subject: in the last hour, or else the last ENOUGH; in the region, or else anywhere."""
+    """The public's clicks on each subject: the last hour's, or else the last ENOUGH; in the region, or else all."""
     others = clicks.latest(TREND_CLICKS)[::-1]
     others = others[others["reader"] != reader]
     local = [clicks.in_region(region, reader, TREND_CLICKS)] if region else []

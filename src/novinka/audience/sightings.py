@@ -29,7 +29,7 @@ class Sightings(Columns):
         return int(self.total.array[0])
 
     def add(self, steps: Array, lists: Samples) -> None:
-        """Also credits each click to the last list that showed the reader its article, and labels that list's sample."""
+        """Also credits each click to the last list that showed the reader its article, and labels its sample."""
         ring = self.ring.reserve(min(len(steps), RING - len(self.ring)))
         self.total.array[0] = _append(steps, ring, len(self), self.of_reader.array, lists.marks.array, lists.oldest)
         self.ring.set_length(min(len(self), RING))

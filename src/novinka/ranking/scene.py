@@ -37,7 +37,7 @@ class Taste:
     def __init__(
         self, scene: Scene, reader: int, *, region: int = 0, half_life: float | None = None, before: int | None = None
     ) -> None:
-        """`reader` is -1 for a stranger. Interest halves in `half_life` days. Acts from number `before` on are unseen."""
+        """`reader` is -1 for a stranger. Interest halves in `half_life` days. Acts from `before` on are unseen."""
         self._scene, self._half_life, self.reader = scene, half_life, reader
         self.region = region or (int(scene.audience.clicks.region_of.array[reader]) if reader >= 0 else 0)
         self.articles, self.times = scene.history.liked(reader, LIKED, before)  # newest first
