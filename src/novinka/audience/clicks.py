@@ -62,7 +62,7 @@ class Clicks(Columns):
     def latest(self, count: int) -> Array:
         """A copy of the last clicks, oldest first."""
         clicks: Array = self.ring.array.take(np.arange(max(len(self) - count, self.oldest), len(self)) % RING)
-        return clicks[clicks["reader"] != ERASED]
+        return clicks.compress(clicks["reader"] != ERASED)
 
     def in_region(self, region: int, but_reader: int, most: int) -> tuple[Array, Array]:
         """The articles and times of other readers' last clicks in a region, newest first."""

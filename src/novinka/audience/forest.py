@@ -53,11 +53,18 @@ def flattened(dump: Mapping[str, Any]) -> dict[str, Array]:
 @kernel
 def _descend(nodes: Array, roots: Array, features: Array) -> Array:
     effects = np.zeros(features.shape, np.float32)
+    rows, places = np.empty(len(features), np.uint32), np.empty(len(features), np.uint32)
     for root in roots:
-        for row in range(len(features)):
-            node = nodes[root]
-            while node.feature >= 0:
-                child = nodes[node.low + (features[row, node.feature] > node.threshold)]
-                effects[row, node.feature] += child.value - node.value
-                node = child
+        going = len(features) if nodes[root].feature >= 0 else 0
+        for i in range(going):
+            rows[i], places[i] = i, root
+        while going:  # all rows go down a level together, which the CPU can overlap
+            count, going = going, 0
+            for i in range(count):
+                row, node = rows[i], nodes[places[i]]
+                feature = np.uint32(node.feature)
+                child = np.uint32(node.low + (features[row, feature] > node.threshold))
+                effects[row, feature] += nodes[child].value - node.value
+                rows[going], places[going] = row, child
+                going += nodes[child].feature >= 0
     return effects

@@ -20,8 +20,7 @@ _ALL = 2**_BITS - 1  # in place of a region or a subject
 
 
 def subjects_of(catalog: Catalog, docs: Array) -> Array:
-    category = catalog.category.array[docs]
-    return np.where(category > 0, 2 * category, 2 * catalog.source.array[docs] + 1)
+    return _subjects(catalog.category.array, catalog.source.array, docs.astype(np.int32, copy=False))
 
 
 def subject_count(catalog: Catalog) -> int:
@@ -36,7 +35,7 @@ def subject_name(catalog: Catalog, subject: int) -> str:
 def lift(subjects: Array, public_shares: Array, weights: Array, count: int) -> Array:
     """For each of `count` subjects, 1 for an average reader. The arrays are per click; a weight below 1 forgets."""
     lifts: Array = np.bincount(subjects, weights / public_shares, count) + VIRTUAL_CLICKS
-    return lifts / (weights.sum() + VIRTUAL_CLICKS)
+    return lifts / float(weights.sum() + VIRTUAL_CLICKS)
 
 
 def predicted(trend: Array, lifts: Array) -> Array:
@@ -71,13 +70,9 @@ class Public(Columns):
         self.cells = Names()
         self.clicks = Column(np.int64, mutable=True)
 
-    def cells_of(self, times: Array, regions: Array | int, subjects: Array, *, add: bool) -> Array:
+    def cells_of(self, times: Array, regions: Array, subjects: Array, *, add: bool) -> Array:
         """Four for each click: its subject and all subjects, in its region; and the same in all regions."""
-        keys = np.empty((len(times), 4), np.int64)
-        keys[:, 0], keys[:, 1] = subjects & _ALL, _ALL
-        keys[:, 2:] = keys[:, :2] | _ALL << _BITS
-        keys[:, :2] |= np.reshape(regions, (-1, 1)).astype(np.int64) % _ALL << _BITS
-        keys |= (times[:, None] // PERIOD).astype(np.int64) << 2 * _BITS
+        keys = _keys(*map(np.ascontiguousarray, (times, regions, subjects)))
         starts = np.arange(0, keys.nbytes, 8)
         cells = self.cells.number_spans(
             keys.ravel().view(np.uint8), starts, starts + 8, np.zeros(keys.size, np.uint16), add
@@ -93,8 +88,26 @@ class Public(Columns):
 
         Where there was no public, that is its share of the articles `published`.
         """
-        cells = self.cells_of(times, region, subjects, add=False)
+        cells = self.cells_of(times, np.full(len(times), region, np.int32), subjects, add=False)
         return _shares(self.clicks.array, cells, times // PERIOD, region > 0, published[subjects], subject_total)
+
+
+@kernel
+def _subjects(categories: Array, sources: Array, docs: Array) -> Array:
+    subjects = np.empty(len(docs), np.int32)
+    for i, doc in enumerate(docs):
+        subjects[i] = 2 * categories[doc] if categories[doc] else 2 * sources[doc] + 1
+    return subjects
+
+
+@kernel
+def _keys(times: Array, regions: Array, subjects: Array) -> Array:
+    keys = np.empty((len(times), 4), np.int64)
+    for i in range(len(times)):
+        for column in range(4):
+            region, subject = regions[i] % _ALL if column < 2 else _ALL, _ALL if column % 2 else subjects[i] % _ALL
+            keys[i, column] = (int(times[i] // PERIOD) << _BITS | region) << _BITS | subject
+    return keys
 
 
 @kernel

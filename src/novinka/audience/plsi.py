@@ -48,7 +48,7 @@ class Communities(Columns):
 
     def is_due(self, clicks: Clicks, now: float) -> bool:
         """Whenever the clicks have doubled, and daily."""
-        time, then = self.fitted.array.tolist()
+        time, then = map(float, self.fitted.array)
         return len(clicks) - then >= (LEAST_CLICKS if now - time >= DAY else max(then, LEAST_CLICKS))
 
     def install(self, model: Mapping[str, Array], catalog: Catalog, clicks: Clicks) -> None:

@@ -58,7 +58,7 @@ class Samples(Columns):
     def save(self, signals: Array, clicked: int | None = None) -> Array:
         """Keep one group, a row for each article. Returns the rows' numbers."""
         count, width = signals.shape
-        rows = self.totals.array[2] + np.arange(count)
+        rows = int(self.totals.array[2]) + np.arange(count)
         self.totals.array[1:] += 1, count
         self.marks.pad(min(int(self.totals.array[2]), ROWS))
         self.signals.pad(width * len(self.marks))

@@ -46,6 +46,10 @@ class Trends(Columns):
         last = float(self.times.array[_LAST])
         return min(now, last + HOUR) if last > -np.inf else now
 
+    def cold(self, now: float) -> float:
+        """The heat of one click a week ago."""
+        return (self.clock(now) - WEEK) / HOUR
+
     def daily_clicks(self) -> float:
         return float(self._tables()[0][0, _CLICKS, _HALF_LIVES.index(DAY)]) * math.log(2)
 

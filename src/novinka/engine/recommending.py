@@ -61,7 +61,7 @@ class Recommending(Reading):
         ids = article_ids("articles", articles)
         with self._replica.lock:
             scene, view, taste = self._request(reader, method, region, half_life, at)
-            docs = scene.corpus.catalog.docs_of(ids).astype(np.int64)
+            docs = scene.corpus.catalog.docs_of(ids)
             docs = docs[docs >= 0]
             return rank(scene, view, taste, method, docs[scene.visible[docs]])
 

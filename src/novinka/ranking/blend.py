@@ -19,16 +19,20 @@ WEIGHTS = {          # alone  crowd  lists
     "interest":       (0.3,   0.3,   0.3),
     "content":        (2.0,   0.7,   0.7),
     "novelty":        (0.5,   0.3,   0.3),
-    "clicks_10m":     (0.0,   0.2,   0.05),
-    "clicks_1h":      (0.3,   0.6,   0.15),
-    "clicks_6h":      (0.1,   0.0,   0.1),
+    "clicks_10m":     (0.0,   0.05,  0.05),
+    "clicks_1h":      (0.3,   0.2,   0.15),
+    "clicks_6h":      (0.1,   0.1,   0.1),
+    "alike_10m":      (0.0,   0.7,   0.0),
+    "alike_1h":       (0.0,   0.1,   0.0),
     "rate_1h":        (0.0,   0.0,   0.6),
     "rate_6h":        (0.0,   0.0,   0.2),
     "pull_1h":        (0.0,   0.0,   0.2),
-    "next":           (0.0,   0.3,   0.05),
-    "soon":           (0.0,   0.3,   0.05),
+    "next":           (0.0,   0.2,   0.05),
+    "same_path":      (0.0,   0.15,  0.0),
+    "soon":           (0.0,   0.35,  0.05),
     "together":       (0.1,   0.1,   0.1),
-    "region":         (0.0,   0.3,   0.2),
+    "region":         (0.0,   0.2,   0.2),
+    "subject_lately": (0.0,   0.35,  0.2),
     "fatigue":        (-0.7,  -0.5,  -0.5),
     "opened":         (-3.0,  -2.0,  -1.0),
 }
@@ -59,10 +63,15 @@ class Blended(NamedTuple):
         return np.vstack((self.signals, self.scores - self.scores.max())).T.astype(np.float16)
 
 
+def crowdedness(scene: Scene) -> float:
+    """From 0 for a lone reader, towards 1."""
+    clicks = scene.audience.trends.daily_clicks()
+    return clicks / (clicks + HALF_A_CROWD)
+
+
 def fixed(scene: Scene, taste: Taste, docs: Array) -> Blended:
-    trends = scene.audience.trends
-    crowd = trends.daily_clicks() / (trends.daily_clicks() + HALF_A_CROWD)
-    weights = (1 - crowd) * ALONE + crowd * (LISTS if trends.has_lists() else CROWD)
+    crowd = crowdedness(scene)
+    weights = (1 - crowd) * ALONE + crowd * (LISTS if scene.audience.trends.has_lists() else CROWD)
     rows = signals(scene, taste, docs)
     effects = weights[:, None] * rows
     return Blended(docs, rows, effects, effects.sum(axis=0, dtype=np.float64))

@@ -2,80 +2,91 @@
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, kernel
 from novinka.audience.covisits import NEXT, SOON, TOGETHER
-from novinka.audience.steps import HOUR, WEEK
-from novinka.ranking.blend import ALONE
+from novinka.ranking.blend import ALONE, crowdedness
 from novinka.ranking.scene import Scene, Taste
-from novinka.ranking.shelf import best
-from novinka.ranking.signals import OWN, own_signals
+from novinka.ranking.signals import OWN, PLACE, own_signals
 
 # How many each source offers, at a depth of 1.
-SHELVED, SPECIAL, TRENDING, REGIONAL, VOTED = 40, 6, 35, 8, {NEXT: 15, SOON: 20, TOGETHER: 10}
+SHELVED, SHELVED_IN_A_CROWD, SPECIAL, TRENDING, REGIONAL = 50, 15, 6, 35, 8
+VOTED = {NEXT: 15, SOON: 20, TOGETHER: 10}
 PER_STORY = 3  # the best may turn out to be a repeat
 
 
 def candidates(scene: Scene, taste: Taste, known: Array, depth: int = 1) -> Array:
     """Visible docs other than the `known` ones, the last logged first."""
-    allowed = np.append(scene.visible, False)  # so that an article which has not arrived, doc -1, is not
-    allowed[known] = False
-    latest, heat, votes = scene.corpus.catalog.latest.array, scene.audience.trends.heat.array, taste.votes
+    allowed, story_of = allowing(scene, known), scene.stories.of_doc.array
+    latest, votes, found = scene.corpus.catalog.latest.array, taste.votes, list[Array]()
 
-    def leading(docs: Array, values: Array, count: int) -> Array:
-        kept = allowed[docs] & (values > 0)
-        top: Array = docs[kept][best(values[kept], count * depth)]
-        return top
+    def offer(docs: Array, values: Array, count: int, above: float = 0) -> None:
+        values = np.ascontiguousarray(values, np.float64)
+        found.append(_leading(docs, values, float(above), allowed, story_of, count * depth, PER_STORY * depth))
 
-    cold = (scene.audience.trends.clock(scene.now) - WEEK) / HOUR
-    warm = np.flatnonzero(heat > cold)
-    found = [_from_shelf(scene, taste, allowed, depth), leading(latest[warm], heat[warm] - cold, TRENDING)]
+    shelved = scene.shelf.docs
+    rows = own_signals(scene, taste, shelved)
+    scores = np.einsum("s,sd->d", ALONE[: len(OWN)], rows)
+    if scene.boosts is not None:
+        scores += np.log(scene.boosts[shelved])
+        offer(np.arange(len(scene.boosts), dtype=np.int32)[::-1].copy(), scene.boosts[::-1], SPECIAL, above=1)
+    offer(shelved, scores, int(SHELVED + (SHELVED_IN_A_CROWD - SHELVED) * crowdedness(scene)), above=-np.inf)
+    for kind, values, count in (("coverage", bigness(rows), 2 * SPECIAL), ("quiet", scores, SPECIAL)):
+        if (special := rows[PLACE[kind]] > 0).any():
+            offer(shelved[special], values[special], count, above=-np.inf)
+
+    trends = scene.audience.trends
+    offer(latest[::-1].copy(), trends.heat.array[::-1], TRENDING, above=trends.cold(scene.now))
     if len(votes.articles):
         docs, table = latest[votes.articles], votes.table[votes.articles]
-        found += [leading(docs, table[:, kind], count) for kind, count in VOTED.items()]
+        for column, count in VOTED.items():
+            offer(docs, table[:, column], count)
     if taste.region:
         clicks = np.bincount(*taste.regional)
-        nearby = np.flatnonzero(clicks > 0)
-        found.append(leading(latest[nearby], clicks[nearby], REGIONAL))
-    if scene.boosts is not None:
-        boosted = np.flatnonzero(scene.boosts > 1)[::-1]
-        found.append(leading(boosted, scene.boosts[boosted], SPECIAL))
+        offer(latest[: len(clicks)], clicks, REGIONAL)
     return distinct(found)
+
+
+def allowing(scene: Scene, known: Array) -> Array:
+    """Per doc, whether it may be offered. One more place at the end refuses doc -1: an article yet to arrive."""
+    allowed = np.zeros(len(scene.visible) + 1, np.bool_)
+    allowed[:-1] = scene.visible
+    allowed[known] = False
+    return allowed
 
 
 def distinct(parts: list[Array]) -> Array:
     """The docs in any of these, the last logged first."""
-    return np.array(sorted(set(np.concatenate(parts).tolist()), reverse=True), np.int64)
-
-
-def _from_shelf(scene: Scene, taste: Taste, allowed: Array, depth: int) -> Array:
-    """The best by the signals that need no crowd; and the best of the big stories and of the quiet sources."""
-    docs = scene.shelf.docs[allowed[scene.shelf.docs]]
-    rows = own_signals(scene, taste, docs)
-    scores = (ALONE[: len(OWN), None] * rows).sum(axis=0)
-    if scene.boosts is not None:
-        scores += np.log(scene.boosts[docs])
-    found = [_varied(scene, docs, scores, SHELVED * depth, PER_STORY * depth)]
-    coverage, quiet = rows[OWN.index("coverage")], rows[OWN.index("quiet")] > 0
-    if (covered := coverage > 0).any():
-        found.append(_varied(scene, docs[covered], bigness(rows)[covered], 2 * SPECIAL * depth, PER_STORY * depth))
-    if quiet.any():
-        found.append(docs[quiet][best(scores[quiet], SPECIAL * depth)])
-    return np.concatenate(found)
+    return np.array(sorted(set(np.concatenate(parts).tolist()), reverse=True), np.int32)
 
 
 def bigness(rows: Array) -> Array:
     """How much a doc is today's big story, whoever the reader."""
-    sizes: Array = 1.5 * rows[OWN.index("coverage")] - rows[OWN.index("age")]
+    sizes: Array = 1.5 * rows[PLACE["coverage"]] - rows[PLACE["age"]]
     return sizes
 
 
-def _varied(scene: Scene, docs: Array, scores: Array, count: int, per_story: int) -> Array:
-    docs, kept = docs[best(scores, 4 * count)], []
-    taken: dict[int, int] = {}
-    for doc, story in zip(docs.tolist(), scene.stories.of_doc.array[docs].tolist(), strict=True):
-        taken[story] = taken.get(story, 0) + 1
-        if taken[story] <= per_story:
-            kept.append(doc)
-            if len(kept) == count:
+@kernel
+def _leading(
+    docs: Array, values: Array, above: float, allowed: Array, story_of: Array, count: int, per_story: int
+) -> Array:  # fmt: skip
+    """The allowed docs with the highest values, so many at most of one story. Of equals, the earlier wins."""
+    top, size = np.empty(min(count, len(docs)) + 1, np.int64), 0
+    for i in range(len(docs)):
+        if values[i] <= above or not allowed[docs[i]]:
+            continue
+        place, fellows = size, 0  # the place that is given up: a spare one, or that of the story's last doc
+        for j in range(size if per_story < count else 0):
+            fellows += story_of[docs[top[j]]] == story_of[docs[i]]
+            if fellows == per_story:
+                place = j
                 break
-    return np.array(kept, np.int64)
+        if place < size and values[i] <= values[top[place]]:
+            continue
+        size = min(size + (place == size), count)
+        while place > 0 and values[top[place - 1]] < values[i]:
+            top[place] = top[place - 1]
+            place -= 1
+        top[place] = i
+        if size == count:
+            above = values[top[size - 1]]
+    return docs[top[:size]]

@@ -3,11 +3,10 @@
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.audience.steps import HOUR, WEEK
 from novinka.model import Pick
 from novinka.novelty import Judgement
 from novinka.ranking.blend import SHORTLIST, blend
-from novinka.ranking.candidates import SHELVED, candidates, distinct
+from novinka.ranking.candidates import SHELVED_IN_A_CROWD, allowing, candidates, distinct
 from novinka.ranking.picks import to_pick
 from novinka.ranking.published import METHODS
 from novinka.ranking.reasons import in_words, reasons
@@ -59,12 +58,12 @@ def rank(scene: Scene, view: View, taste: Taste, method: str, docs: Array) -> li
 
 def _selected(scene: Scene, view: View, taste: Taste, known: Array, pinned: Array, limit: int) -> list[_Offer]:
     """Looks deeper for as long as mutes and repeats leave the page short."""
-    depth = 1 + 2 * limit // SHELVED
+    depth = 1 + limit // SHELVED_IN_A_CROWD
     while True:
         offered = candidates(scene, taste, known, depth)
         found = blend(scene, taste, offered[view.welcome(offered)], SHORTLIST)
         chosen = select(scene, view, found, pinned.tolist(), limit)
-        if len(chosen) == limit or SHELVED * depth >= len(scene.shelf.docs):
+        if len(chosen) == limit or SHELVED_IN_A_CROWD * depth >= len(scene.shelf.docs):
             break
         depth *= 4
     chances, why = _chances(found.scores), reasons(scene, found, [choice.place for choice in chosen])
@@ -77,9 +76,7 @@ def _selected(scene: Scene, view: View, taste: Taste, known: Array, pinned: Arra
 def _pool(scene: Scene, view: View, known: Array) -> Array:
     """What a published method chooses from: the shelf, and the most read of the last week."""
     trends, latest = scene.audience.trends, scene.corpus.catalog.latest.array
-    warm = np.flatnonzero(trends.heat.array > (trends.clock(scene.now) - WEEK) / HOUR)
-    allowed = np.append(scene.visible, False)
-    allowed[known] = False
+    warm, allowed = np.flatnonzero(trends.heat.array > trends.cold(scene.now)), allowing(scene, known)
     warm = warm[allowed[latest[warm]]]
     pool = np.zeros_like(allowed)
     pool[scene.shelf.docs] = pool[latest[warm[best(trends.heat.array[warm], SIZE)]]] = True

@@ -11,7 +11,7 @@ from novinka.ranking.shelf import best
 
 def save_sample(scene: Scene, steps: Array, acts_before: int) -> None:
     """A list is saved with the articles that it showed; a click, with the shortlist of `recommend`."""
-    docs = scene.corpus.catalog.latest.array[steps["article"]].astype(np.int64)
+    docs = scene.corpus.catalog.latest.array[steps["article"]]
     arrived, is_list = docs >= 0, steps["listed"][0] > 0
     if arrived.sum() < 1 + is_list or (not is_list and scene.audience.trends.has_lists()):
         return

@@ -106,7 +106,7 @@ class _Page:
         """Whether it tells a story already taken, though it was not grouped with it."""
         if not (self._taken and self._scene.corpus.vectors.lengths.array[doc]):
             return False
-        taken, docs = np.array(self._taken, np.int32), np.array([doc])
+        taken, docs = np.array(self._taken, np.int32), np.array([doc], np.int32)
         if content.signals(self._scene.stories, taken, docs, self._scene.audience.scratch)[1, 0] >= UNLIKE:
             return False
         corrections = self._view.reader.knowledge.not_same_story

@@ -59,7 +59,7 @@ def _shelf(corpus: Corpus, story_of: Array, visible: Array, until: float) -> She
     week = everything[times >= newest - WEEK]
 
     output = np.bincount(sources[week], minlength=len(catalog.sources))
-    average = len(week) / max(np.count_nonzero(output), 1)
+    average = len(week) / max(int(np.count_nonzero(output)), 1)
     quietness = np.where((output > 0) & (output <= QUIET * average), np.log((average + 1) / (output + 1)), 0)
     quietness[0] = 0  # no source is not a source
 
@@ -72,4 +72,4 @@ def _shelf(corpus: Corpus, story_of: Array, visible: Array, until: float) -> She
     outlets = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=story_of.max(initial=0) + 1)
     articles = np.bincount(subjects_of(catalog, recent), minlength=subject_count(catalog))
     subjects = max(int(np.count_nonzero(articles)), 1)
-    return Shelf(docs, newest, outlets, quietness, smoothed(articles, subjects), subjects)
+    return Shelf(docs.astype(np.int32), newest, outlets, quietness, smoothed(articles, subjects), subjects)

@@ -24,13 +24,10 @@ REGIONAL_DOUBT = 30.0  # clicks that go to whatever is popular everywhere
 def own_signals(scene: Scene, taste: Taste, docs: Array) -> Array:
     """A row for each of OWN. Age runs only to the newest article, so that an old archive has fresh ones too."""
     catalog, shelf = scene.corpus.catalog, scene.shelf
-    rows = np.empty((len(OWN), len(docs)), np.float32)
-    rows[0] = 1 + np.maximum(min(scene.now, shelf.newest + HOUR) - catalog.published.array[docs], 0) / FRESH_FOR
-    rows[1] = np.maximum(shelf.outlets[scene.stories.of_doc.array[docs]], 1)
-    rows[3] = taste.lifts[subjects_of(catalog, docs)]
-    rows[2] = 1
-    np.log(rows[:4], out=rows[:4])
-    rows[2] = shelf.quietness[catalog.source.array[docs]]
+    rows = _own(
+        docs, subjects_of(catalog, docs), float(min(scene.now, shelf.newest + HOUR)), catalog.published.array,
+        catalog.source.array, scene.stories.of_doc.array, shelf.outlets, shelf.quietness, np.log(taste.lifts),
+    )  # fmt: skip
     rows[4:] = content.signals(scene.stories, taste.docs, docs, scene.audience.scratch)
     return rows
 
@@ -46,7 +43,7 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
         catalog.article.array[taste.docs], story_of[taste.docs], taste.subjects,
     )  # fmt: skip
     gap = min(max(scene.now - times[0], 0), WEEK) if len(times) else WEEK
-    context = np.log1p([[gap // 60], [taste.visit], [len(times)], [len(docs)]]).repeat(len(docs), axis=1)
+    context = np.log1p(np.array([[gap // 60], [taste.visit], [len(times)], [len(docs)]])).repeat(len(docs), axis=1)
     voted, tired = (
         taste.votes.signals(articles, popularity),
         audience.sightings.signals(taste.reader, articles, scene.now),
@@ -54,6 +51,20 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
     return np.concatenate(
         (own_signals(scene, taste, docs), trending, voted, tired, personal, context), dtype=np.float32
     )
+
+
+@kernel
+def _own(
+    docs: Array, subjects: Array, now: float, published: Array, source: Array, story_of: Array, outlets: Array,
+    quietness: Array, interests: Array,
+) -> Array:  # fmt: skip
+    rows = np.empty((len(OWN), len(docs)), np.float32)
+    for i, doc in enumerate(docs):
+        covering = outlets[story_of[doc]]
+        rows[0, i] = np.log(np.float32(1 + max(now - published[doc], 0.0) / FRESH_FOR))
+        rows[1, i] = math.log(covering) if covering > 1 else 0
+        rows[2, i], rows[3, i] = quietness[source[doc]], interests[subjects[i]]
+    return rows
 
 
 @kernel

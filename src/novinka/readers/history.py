@@ -79,8 +79,13 @@ class History(Columns):
         if len(self.readers) > len(self.digest):
             self.digest.extend(list(map(reader_digest, self.readers.since(len(self.digest)))))
             self.newest.pad(len(self.readers))
-        found = [(i, *trace) for i, event in enumerate(events) for trace in _traces(event)]
-        places, kinds, ids, phrases = zip(*found, strict=True) if found else ((), (), (), ())
+        places, kinds, ids, phrases = list[int](), list[int](), list[str](), list[str]()
+        for i, given in enumerate(events):  # in flat lists: a tuple for each would keep the garbage collector busy
+            for what, id, phrase in _traces(given):
+                places.append(i)
+                kinds.append(what)
+                ids.append(id)
+                phrases.append(phrase)
         event, kind = np.array(places, np.int64), np.array(kinds, np.uint8)
         times = np.array([microseconds(e.time) for e in events], np.int64)[event]  # type: ignore[arg-type]
         articles, acts = corpus.catalog.mention(ids), np.flatnonzero(kind != SHOWN)
