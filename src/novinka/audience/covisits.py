@@ -43,10 +43,11 @@ def covisitation(clicks: Clicks, articles: Array, times: Array, now: float) -> A
     return scores
 
 
-def votes(clicks: Clicks, reader: int, articles: Array) -> Votes:
-    """For a reader who opened these, newest first."""
+def votes(clicks: Clicks, reader: int, articles: Array, effort: float = 1.0) -> Votes:
+    """For a reader who opened these, newest first. Less `effort` reads fewer clicks."""
     table = np.zeros((len(clicks.of_article), len(SIGNALS)), np.float32)
-    voted, totals = _vote(clicks.ring.array, clicks.oldest, clicks.of_article.array, reader, articles[:RECENT], table)
+    ring, newest = clicks.ring.array, clicks.of_article.array
+    voted, totals = _vote(ring, clicks.oldest, newest, reader, articles[:RECENT], effort, table)
     return Votes(voted, table, totals)
 
 
@@ -78,12 +79,14 @@ def _covisit(ring: Array, oldest: int, newest: Array, now: float, scores: Array)
 
 
 @kernel
-def _vote(ring: Array, oldest: int, of_article: Array, reader: int, own: Array, table: Array) -> tuple[Array, Array]:
+def _vote(
+    ring: Array, oldest: int, of_article: Array, reader: int, own: Array, effort: float, table: Array
+) -> tuple[Array, Array]:
     voted, count = np.empty(2 * AROUND * (sum(FOLLOWED) + RECENT * FOLLOWED[-1]), np.int32), 0
     totals = np.zeros(len(SIGNALS))
     for back in range(len(own)):
         link, newest = of_article[own[back]], -np.inf
-        for _ in range(FOLLOWED[min(back, len(FOLLOWED) - 1)]):
+        for _ in range(int(effort * FOLLOWED[min(back, len(FOLLOWED) - 1)])):
             if link < oldest:
                 break
             click = ring[link % RING]

@@ -63,17 +63,21 @@ class Blended(NamedTuple):
         return np.vstack((self.signals, self.scores - self.scores.max())).T.astype(np.float16)
 
 
-def crowdedness(scene: Scene) -> float:
+def crowdedness(audience: Audience) -> float:
     """From 0 for a lone reader, towards 1."""
-    clicks = scene.audience.trends.daily_clicks()
+    clicks = audience.trends.daily_clicks()
     return clicks / (clicks + HALF_A_CROWD)
 
 
+def weights(audience: Audience) -> Array:
+    crowd = crowdedness(audience)
+    mixed: Array = (1 - crowd) * ALONE + crowd * (LISTS if audience.trends.has_lists() else CROWD)
+    return mixed
+
+
 def fixed(scene: Scene, taste: Taste, docs: Array) -> Blended:
-    crowd = crowdedness(scene)
-    weights = (1 - crowd) * ALONE + crowd * (LISTS if scene.audience.trends.has_lists() else CROWD)
     rows = signals(scene, taste, docs)
-    effects = weights[:, None] * rows
+    effects = weights(scene.audience)[:, None] * rows
     return Blended(docs, rows, effects, effects.sum(axis=0, dtype=np.float64))
 
 

@@ -29,7 +29,8 @@ def candidates(scene: Scene, taste: Taste, known: Array, depth: int = 1) -> Arra
     if scene.boosts is not None:
         scores += np.log(scene.boosts[shelved])
         offer(np.arange(len(scene.boosts), dtype=np.int32)[::-1].copy(), scene.boosts[::-1], SPECIAL, above=1)
-    offer(shelved, scores, int(SHELVED + (SHELVED_IN_A_CROWD - SHELVED) * crowdedness(scene)), above=-np.inf)
+    crowd = crowdedness(scene.audience)
+    offer(shelved, scores, int((1 - crowd) * SHELVED + crowd * SHELVED_IN_A_CROWD), above=-np.inf)
     for kind, values, count in (("coverage", bigness(rows), 2 * SPECIAL), ("quiet", scores, SPECIAL)):
         if (special := rows[PLACE[kind]] > 0).any():
             offer(shelved[special], values[special], count, above=-np.inf)

@@ -14,7 +14,7 @@ from novinka.ranking.signals import SIGNALS
 
 LEAST_CHOICES = 500
 HELD_OUT = 0.15  # the latest choices, on which no contender was fitted
-SURE = 1.0  # standard errors by which a contender must beat the blend that is serving
+SURE = 0.5  # standard errors by which a contender must beat the blend that is serving
 
 PARAMETERS = {
     "objective": "lambdarank",

@@ -29,10 +29,10 @@ REASONS = (
     Reason("opened next by people who read what you just did", ("next", "same_path", "soon", "before"), "soon", 0.2),
     Reason("read by people who read what you do", ("together",), "together", 0.2),
     Reason("you read {subject} more than most", ("interest", "subject_"), "interest", 0.15),
-    Reason("close to what you have been reading", ("content",), "content", 1.1),
+    Reason("close to what you have been reading", ("content",), "content", 0.7),
     Reason("covered by {outlets} outlets", ("coverage",), "coverage", 0.5),
     Reason("from a source that seldom publishes", ("quiet",), "quiet", 0.01),
-    Reason("among the latest", ("age", "running", "since_visit"), "age", 0, 1.6),
+    Reason("among the latest", ("age", "running", "since_visit"), "age", 0, 1.85),
 )
 _MEMBERS = np.array([[name.startswith(reason.prefixes) for name in SIGNALS] for reason in REASONS], np.float32)
 _WITNESSES = [PLACE[reason.witness] for reason in REASONS]

@@ -16,7 +16,7 @@ from novinka.ranking.view import View
 
 BLOCK = 10  # picks, in which each kind of room is kept once
 BIG_OUTLETS, BIG_MARGIN = 3, 0.5  # a big story has this many outlets, and is within this of the biggest
-RECENT = 2.6  # the signal for an age of three days; no room is kept for older articles
+RECENT = 3.3  # the signal for an age of three days; no room is kept for older articles
 TRIED = 2.0  # the fatigue of six showings, after which an article has had its room
 CROWD = 50  # clicks a day, below which it says nothing that nobody has opened an article
 UNLIKE = 0.75  # with this share of key terms in no earlier pick, a doc is another story without further ado

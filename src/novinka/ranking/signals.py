@@ -7,7 +7,7 @@ import numpy as np
 from novinka.arrays import Array, kernel
 from novinka.audience import content, covisits, sightings, trends
 from novinka.audience.interest import subjects_of
-from novinka.audience.steps import HOUR, WEEK
+from novinka.audience.steps import DAY, HOUR, WEEK
 from novinka.ranking.scene import Scene, Taste
 
 # Those that need no crowd, and are cheap enough for the whole shelf.
@@ -17,7 +17,7 @@ _CONTEXT = ("gap", "visit", "history", "candidates")  # the same for every candi
 SIGNALS = (*OWN, *trends.SIGNALS, *covisits.SIGNALS, *sightings.SIGNALS, *_PERSONAL, *_CONTEXT)
 PLACE = {name: place for place, name in enumerate(SIGNALS)}
 
-FRESH_FOR = 6 * HOUR
+FRESH_FOR, STALE_AFTER = 6 * HOUR, 4 * DAY  # age counts by its log at first, and then by the day
 REGIONAL_DOUBT = 30.0  # clicks that go to whatever is popular everywhere
 
 
@@ -60,8 +60,8 @@ def _own(
 ) -> Array:  # fmt: skip
     rows = np.empty((len(OWN), len(docs)), np.float32)
     for i, doc in enumerate(docs):
-        covering = outlets[story_of[doc]]
-        rows[0, i] = np.log(np.float32(1 + max(now - published[doc], 0.0) / FRESH_FOR))
+        covering, age = outlets[story_of[doc]], max(now - published[doc], 0.0)
+        rows[0, i] = np.log(np.float32(1 + age / FRESH_FOR)) + min(age / STALE_AFTER, 4.0)
         rows[1, i] = math.log(covering) if covering > 1 else 0
         rows[2, i], rows[3, i] = quietness[source[doc]], interests[subjects[i]]
     return rows

@@ -1,0 +1,31 @@
+"""The audience's signals, cut down to what "read next" has time for."""
+
+import numpy as np
+
+from novinka.arrays import Array
+from novinka.audience import Audience, covisits, sightings, trends
+from novinka.corpus import Catalog
+from novinka.ranking.blend import weights
+from novinka.ranking.signals import PLACE
+
+FOLLOWED = 0.2  # of the clicks that a recommendation reads
+PER_POINT, MOST_POINTS = 0.3, 3  # of the blend's score; so the audience settles close calls, and no more
+_PLACES = np.array([PLACE[name] for name in (*trends.SIGNALS, *covisits.SIGNALS, *sightings.SIGNALS)])
+
+
+def appeal(audience: Audience, catalog: Catalog, reader: int, doc: int, docs: Array, now: float) -> Array | float:
+    """A bonus from -0.9 to 0.9 for each of `docs`: for being popular, opened after `doc`, and not passed over before.
+
+    `reader` is -1 for a stranger, and `now` is in seconds.
+    """
+    if not (len(docs) and (len(audience.clicks) or len(audience.sightings))):
+        return 0
+    articles = catalog.article.array[docs]
+    trending, popularity = audience.trends.signals(articles, now, True, now)
+    votes = covisits.votes(audience.clicks, reader, catalog.article.array[doc : doc + 1], FOLLOWED)
+    rows = np.concatenate(
+        (trending, votes.signals(articles, popularity), audience.sightings.signals(reader, articles, now))
+    )
+    scores = np.einsum("s,sd->d", weights(audience)[_PLACES], rows)
+    bonus: Array = PER_POINT * (scores - scores.sum() / len(scores)).clip(-MOST_POINTS, MOST_POINTS)
+    return bonus
