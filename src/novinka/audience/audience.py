@@ -49,7 +49,7 @@ class Audience(Columns):
         self.public = Public()
         self.minhash = MinHash()
         self.communities = Communities()
-        self.from_clicks = Learner(Samples(most=1 / 16, young=4_000, least=1 / 256))
+        self.from_clicks = Learner(Samples(most=1 / 16, young=4_000, least=1 / 128))
         self.from_lists = Learner(Samples(most=1, young=40_000, least=1 / 64))
         self.scratch = Scratch()
 

@@ -112,10 +112,10 @@ def _show_picks(picks: list[Pick], as_json: bool, if_none: str) -> None:
 def _show_profile(found: Profile) -> None:
     from novinka.cli import output
 
-    rows = [
-        (i.subject or "(none)", f"{i.clicks:,}", f"{i.share:.1%}", f"{i.public:.1%}", f"{i.lift:.2f}", f"{i.predicted:.1%}")
-        for i in found.interests[:LISTED]
-    ]  # fmt: skip
+    rows = []
+    for i in found.interests[:LISTED]:
+        figures = f"{i.clicks:,}", f"{i.share:.1%}", f"{i.public:.1%}", f"{i.lift:.2f}", f"{i.predicted:.1%}"
+        rows.append((i.subject or "(none)", *figures))
     title = f"{found.reader}: {output.counted(found.clicks, 'click')}"
     _show_table(title, ("Subject", "Clicks", "Share", "Public now", "Lift", "Predicted"), rows)
 

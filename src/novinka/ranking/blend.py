@@ -11,33 +11,36 @@ from novinka.ranking.scene import Scene, Taste
 from novinka.ranking.shelf import best
 from novinka.ranking.signals import PLACE, SIGNALS, signals
 
+# For a reader with no crowd; in a crowd, at the start of a visit and within one; and where we know what was shown.
 # fmt: off
-WEIGHTS = {          # alone  crowd  lists
-    "age":            (-1.2,  -0.2,  -0.5),
-    "coverage":       (0.7,   0.2,   0.1),
-    "quiet":          (0.2,   0.0,   0.0),
-    "interest":       (0.3,   0.3,   0.3),
-    "content":        (2.0,   0.7,   0.7),
-    "novelty":        (0.5,   0.3,   0.3),
-    "clicks_10m":     (0.0,   0.05,  0.05),
-    "clicks_1h":      (0.3,   0.2,   0.15),
-    "clicks_6h":      (0.1,   0.1,   0.1),
-    "alike_10m":      (0.0,   0.7,   0.0),
-    "alike_1h":       (0.0,   0.1,   0.0),
-    "rate_1h":        (0.0,   0.0,   0.6),
-    "rate_6h":        (0.0,   0.0,   0.2),
-    "pull_1h":        (0.0,   0.0,   0.2),
-    "next":           (0.0,   0.2,   0.05),
-    "same_path":      (0.0,   0.15,  0.0),
-    "soon":           (0.0,   0.35,  0.05),
-    "together":       (0.1,   0.1,   0.1),
-    "region":         (0.0,   0.2,   0.2),
-    "subject_lately": (0.0,   0.35,  0.2),
-    "fatigue":        (-0.7,  -0.5,  -0.5),
-    "opened":         (-3.0,  -2.0,  -1.0),
+WEIGHTS = {          # alone  start  within lists
+    "age":            (-1.2,  -0.15, -0.1,  -0.3),
+    "coverage":       (0.7,   0.2,   0.2,   0.1),
+    "quiet":          (0.2,   0.0,   0.0,   0.0),
+    "interest":       (0.3,   0.4,   0.2,   0.5),
+    "content":        (2.0,   0.7,   0.7,   0.7),
+    "novelty":        (0.5,   0.3,   0.3,   0.3),
+    "clicks_10m":     (0.0,   0.3,   0.3,   0.05),
+    "clicks_1h":      (0.3,   0.0,   0.7,   0.15),
+    "clicks_6h":      (0.1,   0.1,   0.05,  0.1),
+    "clicks_1w":      (0.0,   -0.1,  -0.1,  0.0),
+    "alike_10m":      (0.0,   0.75,  0.0,   0.0),
+    "alike_1h":       (0.0,   0.05,  0.05,  0.0),
+    "rate_1h":        (0.0,   0.0,   0.0,   0.3),
+    "rate_1d":        (0.0,   0.0,   0.0,   0.3),
+    "pull_1h":        (0.0,   0.0,   0.0,   0.1),
+    "pull_1d":        (0.0,   0.0,   0.0,   0.3),
+    "next":           (0.0,   0.0,   0.15,  0.05),
+    "same_path":      (0.0,   0.0,   0.15,  0.0),
+    "soon":           (0.0,   0.05,  0.55,  0.05),
+    "together":       (0.1,   0.2,   0.3,   0.1),
+    "region":         (0.0,   0.4,   0.2,   0.2),
+    "subject_lately": (0.0,   0.15,  0.2,   0.2),
+    "fatigue":        (-0.7,  -0.5,  -0.5,  -0.5),
+    "opened":         (-3.0,  -2.0,  -2.0,  -1.0),
 }
 # fmt: on
-ALONE, CROWD, LISTS = np.array([WEIGHTS.get(name, (0, 0, 0)) for name in SIGNALS], np.float32).T
+ALONE, START, WITHIN, LISTS = np.array([WEIGHTS.get(name, (0, 0, 0, 0)) for name in SIGNALS], np.float32).T
 HALF_A_CROWD = 200  # clicks a day, at which the weights are midway between a lone reader's and a crowd's
 SHORTLIST = 40  # of a recommendation's candidates go on to the trees
 
@@ -69,15 +72,15 @@ def crowdedness(audience: Audience) -> float:
     return clicks / (clicks + HALF_A_CROWD)
 
 
-def weights(audience: Audience) -> Array:
+def weights(audience: Audience, *, in_visit: bool) -> Array:
     crowd = crowdedness(audience)
-    mixed: Array = (1 - crowd) * ALONE + crowd * (LISTS if audience.trends.has_lists() else CROWD)
+    mixed: Array = (1 - crowd) * ALONE + crowd * (LISTS if audience.trends.has_lists() else WITHIN if in_visit else START)
     return mixed
 
 
 def fixed(scene: Scene, taste: Taste, docs: Array) -> Blended:
     rows = signals(scene, taste, docs)
-    effects = weights(scene.audience)[:, None] * rows
+    effects = weights(scene.audience, in_visit=taste.visit > 0)[:, None] * rows
     return Blended(docs, rows, effects, effects.sum(axis=0, dtype=np.float64))
 
 

@@ -1,0 +1,169 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from novinka.demo import sample_articles
+from novinka.errors import FieldError
+from novinka.ranking.appeal import appeal
+from novinka.ranking.recommend import RECOMMEND_METHODS
+
+NOW = datetime(2025, 3, 20, 12, tzinfo=UTC)
+
+
+def ids(picks):
+    return [pick.id for pick in picks]
+
+
+def crowd(engine, clicks, time=NOW, **more):
+    engine.record(
+        {"reader": f"{id}-{n}{more}", "article": id, "time": time, **more} for id, k in clicks.items() for n in range(k)
+    )
+
+
+@pytest.fixture
+def site(engine):
+    """Thirty articles with no text, a0 the newest."""
+    engine.add_articles(
+        {"id": f"a{n}", "source": f"s{n % 2}", "published": NOW - timedelta(minutes=10 * n)} for n in range(30)
+    )
+    return engine
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+def test_an_empty_store_and_an_old_archive(engine, method):
+    assert engine.recommend("ana", method=method) == engine.rank("ana", ["a"], method=method) == []
+    engine.add_articles(sample_articles(NOW))
+    assert len(engine.recommend("ana", method=method)) == 10
+    assert engine.recommend("ana", method=method, limit=0) == []
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+def test_the_gate_and_the_readers_refusals(site, method):
+    crowd(site, {f"a{n}": 9 for n in range(8)})
+    acts = {"article": "a0"}, {"type": "dismiss", "article": "a2"}, {"type": "mute", "source": "s1"}
+    site.record({"reader": "ana", "time": NOW, **act} for act in acts)
+    site.take_down("a4")
+    site.set_rule({"action": "pin", "article": "a28"})
+    picks = site.recommend("ana", limit=100, method=method, at=NOW)
+    assert sorted(ids(picks)) == sorted(f"a{n}" for n in range(6, 30, 2))
+    assert (picks[0].id, picks[0].reason) == ("a28", "Pinned by the editors")
+    assert [pick.score for pick in picks] == sorted((pick.score for pick in picks), reverse=True)
+    ranked = ids(site.rank("ana", ["a1", "a2", "a4", "a26", "a26", "nowhere", "a28"], method=method, at=NOW))
+    assert (ranked[:2], sorted(ranked[2:])) == (["a28", "a26"], ["a1", "a2"])
+    assert {pick.source for pick in site.within(sources=["s1"]).recommend("bob", method=method, at=NOW)} == {"s1"}
+
+
+def test_a_boost_multiplies_the_score(site):
+    before = site.rank(None, ["a0", "a29"], at=NOW)
+    site.set_rule({"action": "boost", "article": "a29", "factor": 10})
+    after = site.rank(None, ["a0", "a29"], at=NOW)
+    assert (ids(before), ids(after)) == (["a0", "a29"], ["a29", "a0"])
+    assert after[0].score / after[1].score == pytest.approx(10 * before[1].score / before[0].score)
+    assert site.recommend(None, at=NOW)[0].reason.startswith("Promoted by the editors")
+
+
+def test_each_story_comes_once_and_no_repeat_at_all(engine):
+    engine.add_articles(sample_articles(NOW))
+    for _ in range(8):
+        picks = engine.recommend("ana", at=NOW)
+        assert len({pick.story for pick in picks}) == len(picks) == 10
+        assert "repeat" not in {engine.novelty(pick.id, reader="ana", at=NOW).verdict for pick in picks}
+        engine.record([{"reader": "ana", "article": picks[0].id, "time": NOW}])
+
+
+def test_a_subject_rises_and_room_is_kept_for_a_big_story_and_a_quiet_source(engine):
+    def article(id, source, hours, shared=""):
+        words = " ".join(f"{id}word{chr(97 + n)}" for n in range(14))
+        return {"id": id, "source": source, "title": f"{shared} {words}", "published": NOW - timedelta(hours=hours)}
+
+    quake = "Earthquake strikes the northern coast and destroys the harbour of Velmar"
+    engine.add_articles([
+        *(article(f"chess{n}", f"s{n % 3}", 20, "chess grandmaster") for n in range(25)),
+        *(article(f"other{n}", f"s{n % 3}", 1) for n in range(200)),
+        *({**article(f"quake{n}", f"s{n}", 30), "title": quake} for n in range(3)),
+        article("essay", "blog", 40),
+    ])  # fmt: skip
+    assert not any("chess" in id for id in ids(engine.recommend("ana", at=NOW)))
+    engine.record({"reader": "ana", "article": f"chess{n}", "time": NOW} for n in range(8))
+    picks = engine.recommend("ana", at=NOW)
+    assert sum("chess" in pick.id for pick in picks) == 8
+    assert picks[0].reason == "Close to what you have been reading"
+    assert (picks[3].title, picks[3].reason) == (quake, "A big story, covered by 3 outlets")
+    assert picks[6].id == "essay"
+
+
+def test_a_crowd_leads_and_an_unopened_article_gets_one_place(site):
+    crowd(site, {f"a{n}": 10 * n for n in range(10, 30)})
+    picks = site.recommend("ana", at=NOW)
+    assert picks[0].reason == "Popular right now"
+    assert [int(pick.id[1:]) >= 10 for pick in picks] == [True] * 9 + [False]
+    assert picks[9].reason == "New, and nobody has opened it yet"
+
+
+def test_region(site):
+    crowd(site, {"a5": 200, "a6": 20}, region="north")
+    crowd(site, {"a5": 20, "a6": 200}, region="south")
+    assert [site.recommend(None, region=region, at=NOW)[0].id for region in ("north", "south")] == ["a5", "a6"]
+
+
+def test_click_rate_beats_mere_exposure_and_showing_tires(site):
+    for n in range(300):
+        shown = ["a1", "a2", "a3"] if n % 6 == 0 else ["a1", "a3"]
+        site.record([{"reader": n, "shown": shown, "time": NOW}])
+        site.record([{"reader": n, "article": "a2" if n % 6 == 0 else "a3" if n % 2 else "a1", "time": NOW}])
+    first = site.rank("ana", ["a1", "a2"], at=NOW)[0]
+    assert (first.id, first.reason) == ("a2", "Often opened when it is shown")
+    site.record([{"reader": "ana", "shown": ["a10"], "time": NOW}])
+    assert [site.rank(reader, ["a10", "a12"], at=NOW)[0].id for reader in ("ana", "bob")] == ["a12", "a10"]
+
+
+def test_clicks_that_are_late_early_or_from_the_future(engine):
+    crowd(engine, {"a": 120})
+    crowd(engine, {"a": 8}, NOW - timedelta(hours=2), session="late")
+    engine.add_articles({"id": id, "category": id, "published": NOW} for id in "ab")
+    assert engine.recommend(None, method="popular", at=NOW)[0].score == pytest.approx(122)
+    engine.record([{"reader": "ana", "article": "b", "time": NOW}])
+    assert {i.subject: i.lift for i in engine.profile("ana", at=NOW).interests}["b"] == pytest.approx(
+        (131 / 2 + 10) / 11
+    )
+    crowd(engine, {"b": 1}, datetime(2999, 1, 1, tzinfo=UTC))
+    crowd(engine, {"a": 3}, None, session="now")
+    assert [pick.score for pick in engine.recommend(None, method="popular")] == pytest.approx([3, 1], rel=0.05)
+
+
+def test_an_erased_reader_is_a_stranger_and_leads_nobody(site):
+    site.record({"reader": r, "article": a, "time": NOW} for r, a in (("ana", "a7"), ("ana", "a8"), ("bob", "a7")))
+    assert site.recommend("bob", method="covisit", at=NOW)[0].id == "a8"
+    site.erase("ana", wait=False)
+    assert site.recommend("bob", method="covisit", at=NOW)[0].score == 0
+    assert site.recommend("ana", at=NOW) == site.recommend("stranger", at=NOW)
+
+
+def test_the_bonus_for_read_next_follows_what_was_opened_next(site):
+    def bonus():
+        state = site._replica.current()
+        doc, *docs = state.corpus.catalog.docs_of(["a0", "a1", "a2"])
+        return appeal(state.audience, state.corpus.catalog, -1, doc, docs, NOW.timestamp())
+
+    assert bonus() == 0
+    site.record(
+        {"reader": f"{a}{n}", "article": id, "time": NOW}
+        for n in range(50)
+        for a in ("a0a1", "a3a2")
+        for id in (a[:2], a[2:])
+    )
+    assert 0.9 >= bonus()[0] > 0.1 > -0.1 > bonus()[1]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"method": "best"}, {"method": []}, {"limit": -1}, {"half_life": 0}, {"region": []}, {"at": "today"}]
+)
+def test_bad_arguments_are_named(site, wrong):
+    with pytest.raises(FieldError, match=f"^{next(iter(wrong))}:"):
+        site.recommend("ana", **wrong)
+
+
+@pytest.mark.parametrize("articles", ["a1", 7, [""], ["a1"] * 1001])
+def test_rank_needs_a_list_of_ids(site, articles):
+    with pytest.raises(FieldError, match=r"^articles:"):
+        site.rank("ana", articles)
