@@ -5,10 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from pytest import approx  # noqa: PT013
 
 from novinka.audience import interest, plsi
 from novinka.ranking.published import product
+
+approx = pytest.approx
 
 NOW = datetime(2025, 3, 20, 12, tzinfo=UTC)
 TREND = np.array([0.5, 0.2, 0.3])  # sport, tech, politics
@@ -101,7 +102,7 @@ def test_one_plsi_round():
     before = np.array([[0.6, 0.4], [0.3, 0.7]]), np.array([[0.5, 0.2], [0.3, 0.3], [0.2, 0.5]])
     memberships, tastes = after = plsi.em_round(readers, articles, *before)
     assert memberships[:, 0] == approx([0.6947, 0.2232], abs=1e-4)
-    assert tastes.T == approx(np.array([[0.4300, 0.4902, 0.0797], [0.0973, 0.5083, 0.3944]]), abs=1e-4)
+    assert approx(np.array([[0.4300, 0.4902, 0.0797], [0.0973, 0.5083, 0.3944]]), abs=1e-4) == tastes.T
     likelihoods = [np.log((m[readers] * t[articles]).sum(axis=1)).sum() for m, t in (before, after)]
     assert likelihoods == approx([-4.2671, -3.6261], abs=1e-4)
 

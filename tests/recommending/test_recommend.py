@@ -113,7 +113,7 @@ def test_click_rate_beats_mere_exposure_and_showing_tires(site):
         site.record([{"reader": n, "article": "a2" if n % 6 == 0 else "a3" if n % 2 else "a1", "time": NOW}])
     first = site.rank("ana", ["a1", "a2"], at=NOW)[0]
     assert (first.id, first.reason) == ("a2", "Often opened when it is shown")
-    site.record([{"reader": "ana", "shown": ["a10"], "time": NOW}])
+    site.record([{"reader": "ana", "shown": ["a10"], "time": NOW}, {"reader": "bob", "shown": ["a12"], "time": NOW}])
     assert [site.rank(reader, ["a10", "a12"], at=NOW)[0].id for reader in ("ana", "bob")] == ["a12", "a10"]
 
 

@@ -45,7 +45,7 @@ def predicted(trend: Array, lifts: Array) -> Array:
 
 
 def smoothed(counts: Array, subjects: int) -> Array:
-    shares: Array = (counts + 1) / (counts.sum() + subjects)
+    shares: Array = (counts + 1) / max(counts.sum() + subjects, 1)
     return shares
 
 

@@ -120,7 +120,9 @@ class Recommending(Reading):
         taste = Taste(
             scene,
             state.history.readers.find(fields.name("reader", reader)),
-            region=max(state.audience.clicks.regions.find(fields.name("region", region)), 0) if region else 0,
+            region=max(state.audience.clicks.regions.find(fields.name("region", region)), 0)
+            if region is not None
+            else 0,
             half_life=positive("half_life", half_life, MAX_DAYS),
         )
         return scene, view, taste

@@ -74,7 +74,9 @@ def crowdedness(audience: Audience) -> float:
 
 def weights(audience: Audience, *, in_visit: bool) -> Array:
     crowd = crowdedness(audience)
-    mixed: Array = (1 - crowd) * ALONE + crowd * (LISTS if audience.trends.has_lists() else WITHIN if in_visit else START)
+    mixed: Array = (1 - crowd) * ALONE + crowd * (
+        LISTS if audience.trends.has_lists() else WITHIN if in_visit else START
+    )
     return mixed
 
 

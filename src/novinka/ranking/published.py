@@ -32,7 +32,9 @@ def _popular(scene: Scene, _: Taste, docs: Array) -> Array:
 
 
 def _interest(scene: Scene, taste: Taste, docs: Array) -> Array:
-    scores: Array = interest.predicted(taste.trend, taste.lifts)[interest.subjects_of(scene.corpus.catalog, docs)]
+    shares = interest.predicted(taste.trend, taste.lifts)
+    shares /= shares[scene.shelf.stocked].sum()  # not every number is a subject's
+    scores: Array = shares[interest.subjects_of(scene.corpus.catalog, docs)]
     return scores
 
 

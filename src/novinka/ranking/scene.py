@@ -59,7 +59,7 @@ class Taste:
     def lifts(self) -> Array:
         """Per subject: the reader's lasting interest, where an average reader's is 1."""
         scene, times, shelf = self._scene, self.times[self._arrived], self._scene.shelf
-        shares = scene.audience.public.shares(times, self.region, self.subjects, shelf.shares, shelf.subjects)
+        shares = scene.audience.public.shares(times, self.region, self.subjects, shelf.shares, len(shelf.stocked))
         weights = np.ones(len(times))
         if self._half_life:
             weights = np.exp2(np.minimum(times - scene.now, 0) / (self._half_life * DAY))
@@ -71,7 +71,7 @@ class Taste:
         scene, audience = self._scene, self._scene.audience
         now = audience.trends.clock(scene.now)
         counts = interest.trend(audience.clicks, scene.corpus.catalog, self.reader, self.region, now)
-        return scene.shelf.shares if counts is None else interest.smoothed(counts, scene.shelf.subjects)
+        return scene.shelf.shares if counts is None else interest.smoothed(counts, len(scene.shelf.stocked))
 
     @cached_property
     def votes(self) -> covisits.Votes:

@@ -20,7 +20,7 @@ class Shelf(NamedTuple):
     outlets: Array  # per story: how many sources have covered it
     quietness: Array  # per source: 0, or for a quiet one the log of how much more the average source publishes
     shares: Array  # per subject: of the articles, smoothed
-    subjects: int  # how many have any
+    stocked: Array  # the subjects that have any
 
 
 class Shelves:
@@ -71,5 +71,5 @@ def _shelf(corpus: Corpus, story_of: Array, visible: Array, until: float) -> She
     pairs = np.sort(story_of[recent].astype(np.int64) << 32 | sources[recent])
     outlets = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=story_of.max(initial=0) + 1)
     articles = np.bincount(subjects_of(catalog, recent), minlength=subject_count(catalog))
-    subjects = max(int(np.count_nonzero(articles)), 1)
-    return Shelf(docs.astype(np.int32), newest, outlets, quietness, smoothed(articles, subjects), subjects)
+    stocked = np.flatnonzero(articles)
+    return Shelf(docs.astype(np.int32), newest, outlets, quietness, smoothed(articles, len(stocked)), stocked)
