@@ -5,7 +5,7 @@ def test_recommend_and_rank_answer_as_the_engine_does(api, engine):
     assert ids == [pick.id for pick in engine.recommend("ana", limit=5, method="latest")]
     ranked = api.post("/v1/rank", json={"reader": "ana", "articles": [*ids[::-1], "nowhere"], "method": "latest"})
     assert [item["id"] for item in ranked.json()["items"]] == ids
-    assert api.get("/v1/profile?reader=ana").json()["clicks"] == api.get("/v1/interests").json()["clicks"] == 1
+    assert api.get("/v1/interests/reader?reader=ana").json()["clicks"] == api.get("/v1/interests").json()["clicks"] == 1
     assert api.get("/v1/recommend?method=best").status_code == api.post("/v1/rank", json={}).status_code == 400
 
 

@@ -53,7 +53,7 @@ def test_profile_divides_out_the_trend_of_the_readers_own_region(engine):
         click(engine, {f"south{ago}-{n}": ["tech19"] for n in range(300)}, time, region="south")
     found = scores(engine, "ana", "interest")
     assert [found[f"{subject}18"] for subject in subjects] == approx([0.4950, 0.2970, 0.2079], abs=2e-3)
-    lifts = {i.subject: i.lift for i in engine.profile("ana", half_life=7, at=NOW).interests}
+    lifts = {i.subject: i.lift for i in engine.interests_of("ana", half_life=7, at=NOW).interests}
     sums = np.array([10, 10, 10]) / 8 + np.array([20, 40, 8]) / 4
     assert [lifts[subject] for subject in subjects] == approx((sums + 10) / (10 / 8 + 20 / 4 + 10), abs=5e-3)
     assert scores(engine, "stranger", "interest", region="south")["tech18"] == approx(301 / 303)
@@ -64,7 +64,7 @@ def test_a_lone_readers_public_is_what_was_published(engine):
         {"id": f"{s}{n}", "source": s} for s, count in (("big", 599), ("small", 199)) for n in range(count)
     )
     click(engine, {"ana": [f"small{n}" for n in range(150)]})
-    lifts = {i.subject: i.lift for i in engine.profile("ana").interests}
+    lifts = {i.subject: i.lift for i in engine.interests_of("ana").interests}
     assert lifts == approx({"small": (150 / 0.25 + 10) / 160, "big": 10 / 160})
 
 

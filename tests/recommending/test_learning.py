@@ -3,6 +3,7 @@
 import shutil
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 
 import lightgbm
 import numpy as np
@@ -86,9 +87,7 @@ def test_the_blend_learns_what_the_fixed_weights_get_wrong(target):
     """On this site, seeing an article again persuades."""
     articles, events = log(World(readers=100, days=2, lists=800, articles=40, fatigue=-1, elsewhere=0))
     past, future = events[:-400], events[-400:]
-    tests = [(e, c["article"]) for e, c in zip(future, future[1:], strict=False) if "shown" in e and "article" in c][
-        :80
-    ]
+    tests = [(e, c["article"]) for e, c in pairwise(future) if "shown" in e and "article" in c][:80]
 
     def places(engine):
         at = datetime.fromisoformat(past[-1]["time"])
@@ -109,7 +108,7 @@ def test_the_blend_learns_what_the_fixed_weights_get_wrong(target):
 
 
 def choices(signs):
-    """Groups of five, in which the reader takes the most tiring article, or the least. The fixed score knows neither."""
+    """Groups of five. The reader takes the most tiring article, or the least, which the fixed score favours."""
     rows = np.random.default_rng(0).normal(size=(len(signs), 5, len(SIGNALS) + 1)).astype(np.float16)
     rows[:, :, -1] = -rows[:, :, PLACE["fatigue"]] / 10
     chosen = np.eye(5, dtype=bool)[(rows[:, :, PLACE["fatigue"]] * np.array(signs)[:, None]).argmax(axis=1)]

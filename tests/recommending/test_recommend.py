@@ -123,7 +123,7 @@ def test_clicks_that_are_late_early_or_from_the_future(engine):
     engine.add_articles({"id": id, "category": id, "published": NOW} for id in "ab")
     assert engine.recommend(None, method="popular", at=NOW)[0].score == pytest.approx(122)
     engine.record([{"reader": "ana", "article": "b", "time": NOW}])
-    assert {i.subject: i.lift for i in engine.profile("ana", at=NOW).interests}["b"] == pytest.approx(
+    assert {i.subject: i.lift for i in engine.interests_of("ana", at=NOW).interests}["b"] == pytest.approx(
         (131 / 2 + 10) / 11
     )
     crowd(engine, {"b": 1}, datetime(2999, 1, 1, tzinfo=UTC))

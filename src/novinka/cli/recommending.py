@@ -12,7 +12,7 @@ from novinka.cli.context import AsJson, Limit, opened
 
 if TYPE_CHECKING:
     from novinka.model import Pick
-    from novinka.model.interests import Interests, Profile
+    from novinka.model.interests import Interests, ReaderInterests
 
 commands = typer.Typer()
 
@@ -75,24 +75,26 @@ def interests(
 ) -> None:
     """Measure how interests drift, how regions differ, and how closely readers follow their region."""
     from novinka.cli import output
-    from novinka.model.interests import Profile
+    from novinka.model.interests import ReaderInterests
 
-    found: Interests | Profile
+    found: Interests | ReaderInterests
     with opened(context) as engine, output.console(stderr=True).status("Reading the clicks"):
         found = (
-            engine.interests(days=days, least=least) if reader is None else engine.profile(reader, half_life=half_life)
+            engine.interests(days=days, least=least)
+            if reader is None
+            else engine.interests_of(reader, half_life=half_life)
         )
     if html:
         from novinka.reports import interests as report
         from novinka.reports import page
 
-        page.save(report.of_reader(found) if isinstance(found, Profile) else report.of_log(found), html)
+        page.save(report.of_reader(found) if isinstance(found, ReaderInterests) else report.of_log(found), html)
         output.complain(f"The report is in {html}")
     if as_json:
         output.print_json(found)
     elif not found.clicks:
         output.show(f"No clicks{'' if reader is None else ' by this reader'} yet: `novinka record` adds events.")
-    elif isinstance(found, Profile):
+    elif isinstance(found, ReaderInterests):
         _show_profile(found)
     else:
         _show_study(found)
@@ -109,7 +111,7 @@ def _show_picks(picks: list[Pick], as_json: bool, if_none: str) -> None:
         output.show(if_none)
 
 
-def _show_profile(found: Profile) -> None:
+def _show_profile(found: ReaderInterests) -> None:
     from novinka.cli import output
 
     rows = []

@@ -18,7 +18,7 @@ from novinka.engine.reading import Reading
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.model import Pick, fields
 from novinka.model.event import article_ids
-from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, Profile
+from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, ReaderInterests
 from novinka.model.rules import positive
 from novinka.ranking import View, blend, learning
 from novinka.ranking.profile import profile
@@ -65,7 +65,9 @@ class Recommending(Reading):
             docs = docs[docs >= 0]
             return rank(scene, view, taste, method, docs[scene.visible[docs]])
 
-    def profile(self, reader: str, *, half_life: float | None = None, at: datetime | None = None) -> Profile:
+    def interests_of(
+        self, reader: str, *, half_life: float | None = None, at: datetime | None = None
+    ) -> ReaderInterests:
         """A reader's lasting interest in each subject, beside what the public is reading."""
         with self._replica.lock:
             scene, _, taste = self._request(reader, "interest", None, half_life, at)

@@ -48,7 +48,7 @@ class Interest(msgspec.Struct, frozen=True):
     predicted: float  # of the reader's next clicks
 
 
-class Profile(msgspec.Struct, frozen=True):
+class ReaderInterests(msgspec.Struct, frozen=True):
     """One reader against the public."""
 
     reader: str

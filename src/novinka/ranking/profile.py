@@ -3,11 +3,11 @@
 import numpy as np
 
 from novinka.audience.interest import predicted, subject_name, subjects_of
-from novinka.model.interests import Interest, Profile
+from novinka.model.interests import Interest, ReaderInterests
 from novinka.ranking.scene import Scene, Taste
 
 
-def profile(scene: Scene, taste: Taste, reader: str) -> Profile:
+def profile(scene: Scene, taste: Taste, reader: str) -> ReaderInterests:
     """It names only the subjects of visible articles: those on the shelf, and those that the reader opened."""
     catalog = scene.corpus.catalog
     opened = taste.subjects[scene.visible[taste.docs]]
@@ -20,4 +20,4 @@ def profile(scene: Scene, taste: Taste, reader: str) -> Profile:
         for subject, *values in zip(subjects.tolist(), *(column.tolist() for column in columns), strict=True)
     ]
     interests.sort(key=lambda interest: -interest.predicted)
-    return Profile(reader, scene.audience.clicks.regions[taste.region], len(opened), interests)
+    return ReaderInterests(reader, scene.audience.clicks.regions[taste.region], len(opened), interests)

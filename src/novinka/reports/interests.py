@@ -3,7 +3,7 @@
 from math import ceil
 from typing import Any
 
-from novinka.model.interests import Interests, Profile, Region
+from novinka.model.interests import Interests, ReaderInterests, Region
 from novinka.reports import page
 from novinka.reports.page import SERIES, Chart, chart, label
 
@@ -33,7 +33,7 @@ def of_log(found: Interests) -> str:
     )
 
 
-def of_reader(found: Profile) -> str:
+def of_reader(found: ReaderInterests) -> str:
     shown = found.interests[:SUBJECTS]
     names = [interest.subject for interest in shown]
     shares = {

@@ -10,7 +10,7 @@ from novinka.api.endpoint import Items, Limit, Method, Reader, endpoint
 from novinka.model import Pick
 from novinka.model.event import MAX_LISTED
 from novinka.model.fields import MAX_COUNT
-from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, Profile
+from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, ReaderInterests
 
 Region = Annotated[str | None, QueryParameter(description="Replaces the last region that the reader's events named.")]
 HalfLife = Annotated[float | None, QueryParameter(gt=0, le=MAX_DAYS, description="Days in which an interest halves.")]
@@ -58,14 +58,14 @@ async def rank(request: Call) -> Items[Pick]:
     return Items(picks)
 
 
-@endpoint("GET", "/v1/profile", filters=True)
-async def profile(request: Call, reader: Reader = None, half_life: HalfLife = None) -> Profile:
+@endpoint("GET", "/v1/interests/reader", filters=True)
+async def interests_of(request: Call, reader: Reader = None, half_life: HalfLife = None) -> ReaderInterests:
     """A reader's interests
 
     Their lasting interest in each subject, beside what the public is reading.
     """
     reader = request.required_reader(reader)
-    return await request.service.quick(request.engine.profile, reader, half_life=half_life, at=request.at)
+    return await request.service.quick(request.engine.interests_of, reader, half_life=half_life, at=request.at)
 
 
 @endpoint("GET", "/v1/interests", filters=True)
