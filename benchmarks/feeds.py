@@ -16,7 +16,7 @@ import httpx
 import numpy as np
 
 from benchmarks.common import Figure, news, seconds
-from benchmarks.http import _novinka
+from benchmarks.serving import serving
 from novinka import Engine
 from novinka.formats.markup import html_of
 from novinka.model.feed import Subscription
@@ -94,7 +94,7 @@ def run(data: Path) -> Iterator[Figure]:
         engine.add_articles(archive)
         engine.maintain()
         headers = {"Authorization": f"Bearer {engine.create_key().token}"}
-        with _novinka(f"{folder}/news.db") as (url, _), httpx.Client(headers=headers, trust_env=False) as client:
+        with serving(f"{folder}/news.db") as (url, _), httpx.Client(headers=headers, trust_env=False) as client:
 
             def ask() -> None:
                 client.get(f"{url}/v1/next", params={"article": archive[0]["id"]}, timeout=GIVE_UP).raise_for_status()

@@ -9,11 +9,9 @@ import os
 import random
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
@@ -23,6 +21,7 @@ import psutil
 
 from benchmarks import opensearch
 from benchmarks.common import Figure, news
+from benchmarks.serving import serving
 from novinka import Engine
 
 SECONDS, CLIENTS, READERS = 8, 8, 500
@@ -71,7 +70,7 @@ def run(data: Path) -> Iterator[Figure]:
             engine.record({"reader": f"r{i % READERS}", "article": id} for i, id in enumerate(ids[-20 * READERS :]))
             engine.maintain()
             key = engine.create_key().token or ""
-        with _novinka(f"{folder}/news.db") as (url, pid):
+        with serving(f"{folder}/news.db") as (url, pid):
             ours = _serving(url, pid, [(f"/v1/next?{urlencode({'article': id})}", "") for id in ids], key, warm_up=2)
             paths = [f"/v1/next?{urlencode({'article': id, 'reader': f'r{i % READERS}'})}" for i, id in enumerate(ids)]
             personal = _wrk(url, [(path, "") for path in paths], key, CLIENTS, SECONDS // 2)
@@ -91,12 +90,12 @@ def run(data: Path) -> Iterator[Figure]:
         yield Figure("memory, against OpenSearch", ours.megabytes / peer.megabytes, "x", at_most=0.5)
 
 
-def _figures(name: str, serving: Serving) -> Iterator[Figure]:
-    yield Figure(f"{name}, {CLIENTS} clients", serving.per_second, "requests/s")
-    yield Figure(f"{name}, p95 with one client", serving.p95_ms, "ms")
-    yield Figure(f"{name}, p95 with {CLIENTS} clients", serving.busy_p95_ms, "ms")
-    yield Figure(f"{name}, CPU time a request", serving.cpu_ms, "ms")
-    yield Figure(f"{name}, resident memory", serving.megabytes, "MB")
+def _figures(name: str, measured: Serving) -> Iterator[Figure]:
+    yield Figure(f"{name}, {CLIENTS} clients", measured.per_second, "requests/s")
+    yield Figure(f"{name}, p95 with one client", measured.p95_ms, "ms")
+    yield Figure(f"{name}, p95 with {CLIENTS} clients", measured.busy_p95_ms, "ms")
+    yield Figure(f"{name}, CPU time a request", measured.cpu_ms, "ms")
+    yield Figure(f"{name}, resident memory", measured.megabytes, "MB")
 
 
 def _serving(url: str, pid: int, requests: list[tuple[str, str]], key: str, warm_up: int) -> Serving:
@@ -141,18 +140,3 @@ def _wrk(url: str, requests: list[tuple[str, str]], key: str, clients: int, seco
     count, microseconds, p95, errors = map(float, output.partition("RESULT")[2].split())
     assert not errors, output
     return Load(int(count), 1e6 * count / microseconds, p95 / 1000)
-
-
-@contextmanager
-def _novinka(target: str) -> Iterator[tuple[str, int]]:
-    command = [sys.executable, "-m", "novinka", "--db", target, "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            url = next(found[1] for line in process.stderr or () if (found := re.search(r"listening on (\S+)", line)))
-            (child,) = psutil.Process(process.pid).children()
-            while child.cpu_percent(1) > 2:  # its first round of background work
-                pass
-            yield url, process.pid
-        finally:
-            process.terminate()
-            process.communicate()

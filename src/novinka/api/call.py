@@ -26,7 +26,7 @@ class Call(Request[Any, Any, Any]):
     """The guard has let it in before a route sees it, and has filled in these attributes."""
 
     credential: Credential
-    engine: Engine  # narrowed by the request's filters
+    engine: Engine  # narrowed by the key, and by the request's filters
     at: datetime | None = None
     visitor: str | None = None  # the reader that a publishable key's token stands for
 
@@ -44,9 +44,9 @@ class Call(Request[Any, Any, Any]):
         return limits.PUBLISHABLE if self.is_public else limits.SECRET
 
     def reader(self, named: str | None) -> str | None:
-        """Whom to answer for: anyone that a secret key names, but only a publishable key's own visitor."""
+        """Whom to answer for: any reader that a secret key names, but only a publishable key's own visitor."""
         if not self.is_public:
-            return named or None
+            return visitors.no_account("reader", named) if named else None
         if named and named != self.visitor:
             raise RefusalError(403, "reader", "a publishable key speaks for its own visitor only; leave this out")
         return self.visitor

@@ -30,7 +30,7 @@ async def admit(call: Call) -> Response[None] | None:
     if call.is_public:
         _admit_visitor(call, terms, query)
     _check_parameters(terms, query)
-    call.engine = call.service.engine
+    call.engine = call.service.shared if call.is_public else call.service.engine
     if terms.filters:
         call.at = fields.moment("at", query.get("at"))
         if not FILTERS.keys().isdisjoint(query):

@@ -27,6 +27,7 @@ class Service:
 
     def __init__(self, engine: Engine, settings: Settings, wake: Callable[[], None] = lambda: None) -> None:
         self.engine, self.settings, self.wake = engine, settings, wake
+        self.shared = engine.shared()  # what a publishable key sees; it is renewed with the keys
         self.proxies = Proxies(settings.trusted_proxies)
         self.visitor_rate, self.secret_rate = Rate(settings.visitor_rate), Rate(settings.secret_rate)
         self.origins: frozenset[str] = frozenset()  # of all publishable keys
@@ -70,13 +71,16 @@ class Service:
         return self._credentials.get(digest)
 
     async def read_keys(self) -> None:
-        """One reading at a time, or an older could bring a revoked key back. All who wait for it share the next."""
+        """The keys, and which feeds are shared.
+
+        One reading at a time, or an older could bring a revoked key back. All who wait for it share the next.
+        """
         needed = self._readings_begun + 1
         async with self._reading_keys:
             if self._last_good_reading >= needed:
                 return
             self._readings_begun += 1
-            found = await asyncio.to_thread(self.engine.credentials)
+            found, self.shared = await asyncio.to_thread(lambda: (self.engine.credentials(), self.engine.shared()))
             self._last_good_reading = self._readings_begun
         self._credentials = {credential.digest: credential for credential in found}
         self.origins = frozenset(origin for credential in found for origin in credential.key.origins)

@@ -37,6 +37,20 @@ def reader_of(credential: Credential, token: str) -> str:
         raise RefusalError(403, HEADER, "was not issued for this key; POST /v1/visitors gives a new one") from None
 
 
+def no_account(field: str, reader: str) -> str:
+    """A publisher's own ids may come from anywhere, such as a cookie, and must never name someone who signs in."""
+    if reader.lstrip().startswith("account:"):
+        raise FieldError(field, "ids that begin with `account:` are kept for those who sign in; choose another")
+    return reader
+
+
+def publisher_event(row: object) -> Event:
+    """A checked event, from a secret key."""
+    event = Event.checked(row)
+    no_account("reader", event.reader)
+    return event
+
+
 def visitor_event(row: object, reader: str) -> Event:
     """A checked event of this visitor's, with nothing in it that could count for more than one visitor, now."""
     row = fields.as_mapping(row)

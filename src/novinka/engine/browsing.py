@@ -1,13 +1,14 @@
 """Looking things up: articles, stories, and everything that was stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, Names
 from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
 from novinka.engine.core import Core, clock, visible_doc
@@ -17,6 +18,8 @@ from novinka.model import Article, Event, Rule, Story, fields
 from novinka.model.article import MAX_URL
 
 DAY = 86_400
+
+OtherSources = Mapping[int, Sequence[str]]  # by doc: the feeds that carry it, besides its own source
 
 
 class Size(NamedTuple):
@@ -57,19 +60,21 @@ class Browsing(Core):
             return Size(int(np.count_nonzero(state.corpus.catalog.live.array)), state.mark.position)
 
     def story_of(self, article: str, *, at: datetime | None = None) -> Story:
+        """An article that is only blocked or filtered out is not listed, unless nothing else in its story is."""
         with self._replica.lock:
-            state, visible = self._state_at(clock(at))
-            return _story(state, visible, int(state.stories.of_doc.array[visible_doc(state, visible, article)]))
+            state, passage = self._passage_at(clock(at))
+            doc = visible_doc(state, passage.known, article)
+            docs = _members(state, passage.visible, int(state.stories.of_doc.array[doc]))
+            return self._story_from(state, docs if len(docs) else np.array([doc]))
 
     def story(self, id: str, *, at: datetime | None = None) -> Story:
         """The story with this id, or the one that it has been merged into."""
         with self._replica.lock:
             state, visible = self._state_at(clock(at))
             text = fields.name("story", id)
-            if text.isdecimal() and int(text) < len(state.stories):
-                number = state.stories.resolve(int(text))
-                if visible[state.stories.members(number)].any():
-                    return _story(state, visible, number)
+            is_number = text.isdecimal() and int(text) < len(state.stories)
+            if is_number and len(docs := _members(state, visible, state.stories.resolve(int(text)))):
+                return self._story_from(state, docs)
             raise NotFoundError(f"there is no story {id!r:.200} in this store")
 
     def stories(self, *, limit: int = 10, days: float | None = 3, at: datetime | None = None) -> list[Story]:
@@ -88,11 +93,13 @@ class Browsing(Core):
             recent = visible & (published <= now // SECOND + DAY)
             if days is not None and recent.any():
                 recent &= published >= published[recent].max() - days * DAY
-            numbers = state.stories.of_doc.array[recent].astype(np.int64)
-            found, articles = np.unique(numbers, return_counts=True)
-            outlets = np.unique(np.unique(numbers << 32 | catalog.source.array[recent]) >> 32, return_counts=True)[1]
+            docs, story_of = np.flatnonzero(recent), state.stories.of_doc.array
+            found, articles = np.unique(story_of[docs], return_counts=True)
+            outlets = _count_outlets(state, docs, self._other_sources(state, docs))
             biggest = found[np.lexsort((found, articles, outlets))[::-1][:limit]]
-            return [_story(state, visible, number) for number in biggest.tolist()]
+            members = [_members(state, visible, number) for number in biggest.tolist()]
+            others = self._other_sources(state, np.concatenate(members)) if members else {}
+            return [story_from(state, docs, others) for docs in members]
 
     def export_articles(self, *, revisions: bool = False) -> Iterator[Article]:
         """Every article as it was given, in log order. With `revisions`, its earlier forms too.
@@ -120,6 +127,12 @@ class Browsing(Core):
             for entry in entries:
                 yield facts.read_event(entry.body)
 
+    def _story_from(self, state: State, docs: Array) -> Story:
+        return story_from(state, docs, self._other_sources(state, docs))
+
+    def _other_sources(self, state: State, docs: Array) -> OtherSources:
+        return state.carriage.other_sources(docs, self._where.feeds if self._where else None, state.corpus)
+
 
 def _hide(article: Article, takedown: Rule, now: datetime) -> None:
     if takedown.until is None:
@@ -128,22 +141,36 @@ def _hide(article: Article, takedown: Rule, now: datetime) -> None:
         article.embargo = max(filter(None, (article.embargo, takedown.until)))
 
 
-def _story(state: State, visible: Array, number: int) -> Story:
-    catalog, docs = state.corpus.catalog, np.sort(state.stories.members(number))
+def _members(state: State, visible: Array, story: int) -> Array:
+    """Oldest first."""
+    docs = np.sort(state.stories.members(story))
     docs = docs[visible[docs]]
-    return story_from(state, docs[catalog.published.array[docs].argsort(kind="stable")])
+    return docs[state.corpus.catalog.published.array[docs].argsort(kind="stable")]
 
 
-def story_from(state: State, docs: Array) -> Story:
+def _count_outlets(state: State, docs: Array, others: OtherSources) -> Array:
+    """For each story of these docs, by number."""
+    catalog = state.corpus.catalog
+    carried, names = [doc for doc in others for _ in others[doc]], list(chain(*others.values()))
+    numbers = catalog.sources.find_all(names)  # a feed that has supplied nothing has no number
+    numbers = np.where(numbers >= 0, numbers, len(catalog.sources) + Names().add_all(names))
+    stories = state.stories.of_doc.array[np.append(docs, np.array(carried, np.int64))].astype(np.int64)
+    pairs = np.unique(stories << 32 | np.append(catalog.source.array[docs], numbers))
+    return np.unique(pairs >> 32, return_counts=True)[1]
+
+
+def story_from(state: State, docs: Array, others: Mapping[int, Sequence[str]] = {}) -> Story:
     """These docs of one story, oldest first."""
     catalog = state.corpus.catalog
-    sources = Counter(catalog.source.array[docs].tolist())
+    sources = Counter[str]()
+    for doc in docs.tolist():
+        sources.update(dict.fromkeys([catalog.source_of(doc), *others.get(doc, ())], 1))
     typical, texts = state.stories.headline(state.corpus, docs), state.corpus.texts
     return Story(
         id=str(state.stories.of_doc.array[docs[0]]),
         title=texts.title(typical) or next(map(texts.sentence, texts.sentences(typical)), ""),
         articles=[catalog.id_of(doc) for doc in docs.tolist()],
-        sources=[catalog.sources[source] for source, _ in sources.most_common() if source],
+        sources=[source for source, _ in sources.most_common() if source],
         started=catalog.published_at(docs[0]),
         updated=catalog.published_at(docs[-1]),
     )

@@ -92,8 +92,8 @@ class Subscribing(Writing):
         with self._replica.deciding() as (state, writer):
             tables = FeedTables(writer.connection)
             if tables.id_of(poll.url) in (None, poll.id):  # or else it has moved to another feed, which delivers
-                delivery = Delivery(state, tables, poll, datetime.fromtimestamp(poll.checked, UTC))
-                carried, articles = delivery.take(items, listing.site), delivery.articles.values()
+                delivery = Delivery(state, writer, poll, datetime.fromtimestamp(poll.checked, UTC))
+                carried, articles = delivery.take(items, listing), delivery.articles.values()
                 batch = [(article, facts.encode(article)) for article in articles]
                 self._log_articles(state, writer, batch, list(map(language_of, articles)), added)
                 if carried.articles or carried.supplied:

@@ -19,6 +19,7 @@ from novinka.model import Article, fields
 from novinka.model.article import MAX_TEXT, MAX_TITLE, MAX_URL
 from novinka.model.feed import Item, Listing, without_login
 
+LISTED_BY = "listed_by"  # in metadata: the feed's own title, by which it knows a saved copy of its items
 _ROOTS = ("rss", "feed", "rdf")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -90,7 +91,7 @@ def _item(entry: _Entry, feed_url: str, source: str) -> Item:
         source=source,
         published=entry.published,
         category=_label(entry.category),
-        metadata={name: value for name, value in extra.items() if value},
+        metadata={name: value for name, value in (extra | {LISTED_BY: source}).items() if value},
     )
     return Item(_line(entry.guid), article)
 

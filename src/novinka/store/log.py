@@ -48,7 +48,7 @@ class Log:
 
     def entry(self, position: int) -> Entry | None:
         with self.database.reading() as connection:
-            return cast(Entry | None, connection.execute(_ENTRIES.where(log.c.position == position)).first())
+            return _entry(connection, position)
 
     def read(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> Iterator[list[Entry]]:
         """Entries in order, in batches of bounded size. No connection is held between batches."""
@@ -88,6 +88,9 @@ class Writer:
             self.head += len(rows)
             self.written += sum([len(fact.body) for fact in facts])
 
+    def entry(self, position: int) -> Entry | None:
+        return _entry(self.connection, position)
+
     def delete(self, kind: str, subject: str) -> int:
         """Follow this with an `append`, so that the head never moves back. Returns how many facts went."""
         return self.connection.execute(log.delete().where(log.c.kind == kind, log.c.subject == subject)).rowcount
@@ -107,3 +110,7 @@ class Writer:
             for (key,) in self.connection.exec_driver_sql(self._log.keys_sql, some).all():
                 del places[key]
         return list(places.values())
+
+
+def _entry(connection: sa.Connection, position: int) -> Entry | None:
+    return cast(Entry | None, connection.execute(_ENTRIES.where(log.c.position == position)).first())

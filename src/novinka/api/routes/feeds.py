@@ -58,7 +58,9 @@ async def add_feed(request: Call) -> Feed:
         except FetchError as error:
             raise FieldError("url", str(error)) from None
 
-    return _shown(await request.service.slow(add))
+    feed = await request.service.slow(add)
+    await request.service.read_keys()
+    return _shown(feed)
 
 
 @endpoint("PATCH", "/v1/feeds", body=Choices)
@@ -72,9 +74,11 @@ async def edit_feed(request: Call, id: FeedId) -> Feed:
 async def remove_feed(request: Call, id: FeedId) -> Feed:
     """Stop following a feed
 
-    Its articles stay.
+    Its articles stay in the store, but are no longer shown to publishable keys or accounts.
     """
-    return _shown(await request.service.slow(request.engine.remove_feed, id))
+    feed = await request.service.slow(request.engine.remove_feed, id)
+    await request.service.read_keys()
+    return _shown(feed)
 
 
 @endpoint("POST", "/v1/feeds/opml", body=OPML)

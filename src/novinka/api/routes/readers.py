@@ -30,7 +30,11 @@ async def record(request: Call) -> Recorded:
     They are durable when this answers. If any row is wrong, none is stored.
     A retry counts once, if each event has an `id` or a `time`. With a publishable key, leave `reader` out.
     """
-    events = await (_of_visitor(request) if request.is_public else request.rows(Event.checked))
+    if not request.is_public:
+        return await request.service.record(await request.rows(visitors.publisher_event))
+    events = await _of_visitor(request)
+    if any(event.type == "catch_up" and not event.quotes for event in events):  # its quotes depend on what they see
+        return (await request.service.slow(request.engine.record_together, [events]))[0]
     return await request.service.record(events)
 
 
@@ -52,7 +56,8 @@ async def erase(request: Call, id: Annotated[str, QueryParameter(description="A 
 
     Their events are deleted from the log before this answers. Indexes are then rebuilt in the background.
     """
-    count = await request.service.slow(request.engine.erase, fields.name("id", id), wait=False)
+    reader = visitors.no_account("id", fields.name("id", id))
+    count = await request.service.slow(request.engine.erase, reader, wait=False)
     request.service.wake()
     return Erased(count)
 
