@@ -16,6 +16,7 @@ from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
 from novinka.engine.searching import Searching
 from novinka.engine.subscribing import Subscribing
+from novinka.engine.syncing import Syncing
 from novinka.engine.viewing import Viewing
 from novinka.engine.writing import Writing
 from novinka.store import Database
@@ -24,6 +25,7 @@ from novinka.store.leases import lease
 
 class Engine(
     Paging,
+    Syncing,
     Accounts,
     Viewing,
     Profiling,

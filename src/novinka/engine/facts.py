@@ -15,7 +15,7 @@ from novinka.readers import reader_digest
 from novinka.store import Entry, Fact
 
 ARTICLE, EVENT, ERASURE = "article", "event", "erasure"
-MERGE, RULE, MODEL, CARRIED = "merge", "rule", "model", "carried"
+MERGE, RULE, MODEL, CARRIED, REPEATED = "merge", "rule", "model", "carried", "repeated"
 DELETIONS = (ERASURE,)  # these say that earlier facts are gone
 
 encode = msgspec.json.Encoder().encode
@@ -45,6 +45,10 @@ def read_article(entry: Entry) -> tuple[Revision, int]:
     filed = _filed(entry.body)
     revision = Revision(_article(filed.article), filed.language, digest(filed.article), entry.logged, entry.position)
     return revision, filed.story
+
+
+def article_in(body: bytes) -> Article:
+    return _article(_filed(body).article)
 
 
 def event_fact(event: Event) -> Fact:

@@ -29,7 +29,7 @@ class Scoping(Subscribing):
         subscribed = self._narrowed(feeds=self._feed_ids("", account.name), kept=())
         with self._replica.lock:
             state, passage = subscribed._passage_at(clock(None))
-            starred = _starred(state, account.reader)
+            starred = starred_docs(state, account.reader)
             return subscribed._narrowed(kept=tuple(map(state.corpus.catalog.id_of, starred[~passage.known[starred]])))
 
     def record_as(self, account: Account, events: Iterable[Mapping[str, Any]]) -> Recorded:
@@ -47,7 +47,7 @@ class Scoping(Subscribing):
         """The ids of the articles that a reader has starred, the latest first."""
         with self._replica.lock:
             state, passage = self._passage_at(clock(at))
-            docs = _starred(state, reader)
+            docs = starred_docs(state, reader)
             return list(map(state.corpus.catalog.id_of, docs[passage.known[docs]].tolist()))
 
     def _feed_ids(self, *owners: str) -> tuple[int, ...]:
@@ -55,7 +55,7 @@ class Scoping(Subscribing):
             return subscribed_feeds(connection, owners)
 
 
-def _starred(state: State, reader: str) -> Array:
+def starred_docs(state: State, reader: str) -> Array:
     """Each article's newest doc."""
     acts = state.history.of(reader, state.corpus)
     marks = np.flatnonzero(np.isin(acts.kind, (Act.STAR, Act.UNSTAR)) & (acts.doc >= 0))[::-1]

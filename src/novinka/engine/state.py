@@ -18,6 +18,7 @@ from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
 from novinka.engine.carriage import Carriage
 from novinka.engine.gate import Gate, Passage
+from novinka.engine.repeats import Repeats
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
 from novinka.navigation import Navigation
@@ -77,6 +78,7 @@ class State(Columns):
         self.topics = Topics()
         self.search = SearchIndex()
         self.carriage = Carriage()
+        self.repeats = Repeats()
         self.gate = Gate(self.carriage)
         self.models = Models()
         self._shelves = Shelves()
@@ -127,6 +129,8 @@ class State(Columns):
                 self.gate.write(entry.body)
             case facts.CARRIED:
                 self.carriage.apply(entry.body, self.corpus)
+            case facts.REPEATED:
+                self.repeats.apply(entry.body, self.corpus)
             case facts.ERASURE:
                 for reader in self.history.forget(int(entry.body)):
                     self.audience.forget(reader)

@@ -95,11 +95,13 @@ class Subscribing(Writing):
                 delivery = Delivery(state, writer, poll, datetime.fromtimestamp(poll.checked, UTC))
                 carried, articles = delivery.take(items, listing), delivery.articles.values()
                 batch = [(article, facts.encode(article)) for article in articles]
+                first = len(state.corpus)
                 self._log_articles(state, writer, batch, list(map(language_of, articles)), added)
                 if carried.articles or carried.supplied:
                     body = facts.encode(carried)
                     state.carriage.apply(body, state.corpus)
                     writer.append([Fact(facts.CARRIED, str(poll.id), None, body)])
+                    writer.append(state.repeats.decide(carried, first, state.carriage, state.corpus, state.stories))
                 tables.update(poll.id, title=listing.title, site=listing.site)
             tables.save(poll)
         added.unchanged = len(items) - added.new - added.revised

@@ -14,6 +14,7 @@ from novinka.api.cors import with_cors
 from novinka.api.endpoint import endpoint
 from novinka.api.router import guarded
 from novinka.api.service import Service
+from novinka.apps.router import apps
 from novinka.server.monitor import Monitor
 from novinka.web.router import reader
 
@@ -25,7 +26,7 @@ class Health(msgspec.Struct):
 def create_app(service: Service, monitor: Monitor) -> ASGIApp:
     """Serve it within `service.running()`."""
     app = Litestar(
-        [guarded(metrics), pages.public(), health, reader(service.settings)],
+        [guarded(metrics), pages.public(), health, reader(service.settings), apps()],
         state=State({"service": service, "monitor": monitor}),
         exception_handlers={Exception: problems.answer},
         openapi_config=pages.openapi_config(),
