@@ -1,6 +1,5 @@
 """The front page."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -74,10 +73,7 @@ class Paging(Subscribing, Reading):
                 raise FieldError(field, "must be at least 1")
         plans = STANDARD_LAYOUT if layout is None else checked_layout(layout)
         served, now = None if cursor is None or cursor == "" else Cursor.decode(cursor), clock(at)
-        folders = defaultdict[str, list[int]](list)
-        for feed in self.feeds(owner=owner):
-            if feed.folder:
-                folders[feed.folder].append(feed.id)
+        folders = self.folders(owner=owner)
         with self._replica.lock:
             state, passage = self._passage_at(now)
             scene = state.scene(passage, now / SECOND)

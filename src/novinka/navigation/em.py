@@ -15,6 +15,7 @@ from novinka.navigation.model import (
     click_terms,
     log_sigmoid,
     posterior,
+    sigmoid,
     vector_terms,
 )
 from novinka.navigation.regression import Parameters
@@ -24,12 +25,15 @@ from novinka.navigation.weights import Weights
 ROUNDS, VISIT_ROUNDS, READER_ROUNDS = 50, 3, 5
 CONVERGED = 1e-5  # relative gain
 PERMANENT = 50  # sightings, for a row to have a learned vector
+RESTRAINT = 0.5  # see `_surprise`
+PLAIN_ROUNDS, START_SWEEPS = 5, 5
 SOLVED, MOST_SWEEPS = 1e-5, 30  # when the M-step of a visit stops
 
 
 def train(rows: Rows, accident: float = 0.0) -> Model:
     """Fit everything. Visits are over, so their parameters are left out."""
     fit = Fit(Model(accident=accident), rows, ("shared", "reader", "visit"))
+    fit.start()
     for _ in range(ROUNDS):
         before = fit.objective
         fit.round()
@@ -62,11 +66,12 @@ class Fit:
         held = replace(model, **{level: Weights() for level in free})  # type: ignore[arg-type]
         self._identities, self._kind, sightings = np.unique(rows.identity, return_inverse=True, return_counts=True)
         learned, self._offsets = held.learned_vector(rows), None
-        if "shared" in free:
+        if "shared" in free and "visit" in free:
             permanent = np.broadcast_to((sightings >= PERMANENT)[self._kind, None], learned.codes.shape)
             block = Block.ROW_VECTOR
             self._offsets = Parameters(Term(block, block.codes(learned.codes, rows.identity), permanent), rows.size)
             self._offsets.values += np.random.default_rng(0).normal(0, 0.1, len(self._offsets.values))  # 0 is a saddle
+            self._offsets.restrain(RESTRAINT * _surprise(model, rows) ** 2)
             learned = Vectors(learned.codes, self._offsets.spread())
 
         plain, latent = bias_terms(rows) + vector_terms(rows, rows.vector), vector_terms(rows, learned)
@@ -76,7 +81,23 @@ class Fit:
         self._click, self._taste = start + held.total(terms, len(start)), self._parameters(terms, len(start))
         self._deltas = np.zeros(len(self._identities))
         self._all = [*self._plain, *self._latent, *self._taste, *filter(None, [self._offsets])]
+        self.interested: Array  # per row, from the last E-step
         self._expect()
+
+    def start(self) -> None:
+        """Begin as if only rows that were scrolled or clicked in had held interest.
+
+        With clicks as the only evidence, a dull row could be put down to its cards as well as to interest.
+        Only interest carries over to other rows, so that is the reading to start from.
+        """
+        rows = self._rows
+        self.interested = 1.0 * (rows.scrolled == 1)
+        self.interested[rows.cards.row[rows.cards.clicked]] = 1
+        shared = [block for block in self._plain if block.block.level == "shared"]
+        for _ in range(START_SWEEPS):
+            for block in shared:
+                block.ascend(self._interest, self.interested, np.ones(rows.size))
+        self.round(START_SWEEPS)
 
     def round(self, sweeps: int = 1) -> None:
         """An M-step of so many sweeps over the parameters, and the next E-step."""
@@ -87,28 +108,47 @@ class Fit:
             steps += [block.ascend(self._click, clicked, given_interest) for block in self._taste]
             if max(steps, default=0) < SOLVED:
                 break
-        if self._offsets:
+        if self._offsets and self._latent:
             self._offsets.multiply(np.sum([block.spread() for block in self._latent], axis=0))
             self._offsets.ascend(self._interest, interested, everyone)
             for block in self._latent:
                 block.multiply(self._offsets.spread())
+        if "shared" in self._free:
             scrolls, skips = (np.bincount(self._kind, interested * (rows.scrolled == did)) for did in (1, 0))
             self._deltas = np.log((scrolls + 1) / (skips + 1))
             self._scroll = self._deltas[self._kind]
         self._expect()
 
+    @property
+    def residuals(self) -> Array:
+        found: Array = self.interested - sigmoid(self._interest)
+        return found
+
     def weights(self, level: Level) -> Weights:
-        found = [(block.codes, block.values) for block in self._all if block.block.level == level]
+        found = [(np.zeros(0, np.int64), np.zeros(0))]
+        found += [(block.codes, block.values) for block in self._all if block.block.level == level]
         if level == "shared":
             found.append((Block.SCROLL.codes(owner=self._identities)[:, 0], self._deltas))
         return Weights().replace(*map(np.concatenate, zip(*found, strict=True)))
 
     def _parameters(self, terms: list[Term], cases: int) -> list[Parameters]:
-        return [Parameters(term, cases) for term in terms if term.block.level in self._free]
+        return [Parameters(term, cases) for term in terms if term.block.level in self._free and term.values.any()]
 
     def _expect(self) -> None:
-        self.interested: Array
         self.interested, likelihood = posterior(self._rows, self._interest, self._scroll, self._click, self._accident)
         self.objective = likelihood - sum(block.penalty for block in self._all)
-        if self._offsets:  # one scroll and one skip in every row are assumed
+        if "shared" in self._free:  # one scroll and one skip in every row are assumed
             self.objective += float((log_sigmoid(self._deltas) + log_sigmoid(-self._deltas)).sum())
+
+
+def _surprise(model: Model, rows: Rows) -> Array:
+    """How far each row's interest was from what shared parameters alone lead one to expect.
+
+    A visit's parameters fit its noise too, and a row's vector would grow to make use of that. A penalty in step with
+    the square of this offsets what a row explains of itself, and leaves what rows say about each other.
+    """
+    fit = Fit(model, rows, ("shared",))
+    fit.start()
+    for _ in range(PLAIN_ROUNDS):
+        fit.round()
+    return fit.residuals

@@ -14,7 +14,7 @@ from novinka.topics import Topics
 CATEGORY, SOURCE, TOPIC, TERM = 0.5, 0.25, 0.8, 0.25  # their values; a topic's is multiplied by its share
 TOPICS, TERMS = 2, 6
 WIDTH = 2 + TOPICS + TERMS
-ROW_WIDTH, ROW_LENGTH = 32, 2.0
+ROW_WIDTH, ROW_LENGTH = 32, 1.2
 
 
 class Features:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of, gain, gains, places
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of, gains, greedy, places
 from novinka.navigation.weights import Weights, numbered
 
 Level = Literal["shared", "reader", "visit"]
@@ -18,7 +18,7 @@ Level = Literal["shared", "reader", "visit"]
 TOUCH = 0.05  # the chance of a swipe that was not meant
 VISIBLE = 4  # cards that show without scrolling
 MOST_COUNTED = 10  # impressions, and positions
-LATENT = 16  # dimensions of the learned part of a row's vector
+LATENT = 8  # dimensions of the learned part of a row's vector
 
 # Where a new installation starts. What is fitted is the difference from these.
 CLICK_BIAS, VARIETY, TIRING, REREADING = -3.0, 0.5, -0.25, -1.0
@@ -31,8 +31,8 @@ class Block(Enum):
     """Whose parameters they are, the penalty on their squares, and the paper's name for them."""
 
     INTEREST_BIAS = "shared", 0.01, "b"
-    ROW_BIAS = "shared", 10, "b_row"
-    ROW_VECTOR = "shared", 10, "v_row"
+    ROW_BIAS = "shared", 1, "b_row"
+    ROW_VECTOR = "shared", 1, "v_row"
     INTEREST = "shared", 10, "w_0"
     READER_INTEREST = "reader", 10, "w_u"
     VISIT_INTEREST = "visit", 1, "w_s"
@@ -81,13 +81,13 @@ class Model:
     def total(self, terms: list[Term], cases: int) -> Array:
         logits = np.zeros(cases)
         for block, codes, values in terms:
-            if getattr(self, block.level):
-                logits += (self.weights(block, codes) * values).sum(axis=1)
+            if table := getattr(self, block.level):
+                table.add_products(codes, values, logits)
         return logits
 
     def learned_vector(self, rows: Rows) -> Vectors:
         """It is 0 for a row that was not seen often enough to have one."""
-        codes = np.broadcast_to(_LATENT_CODES, (rows.size, LATENT))
+        codes = _LATENT_CODES[None].repeat(rows.size, axis=0)
         return Vectors(codes, self.weights(Block.ROW_VECTOR, Block.ROW_VECTOR.codes(codes, rows.identity)))
 
     def interest(self, rows: Rows) -> Array:
@@ -128,15 +128,8 @@ class Model:
         logits = start + self.total(terms, len(start)) + appeal
         variety = VARIETY + self.weights(Block.VARIETY, Block.VARIETY.codes(codes))
         table, slots = numbered(codes.ravel())
-        sums, slots, taken, found = np.zeros(len(table)), slots.reshape(codes.shape), [], []
-        for _ in range(min(count, len(logits))):
-            now = logits + np.einsum("ij,ij->i", variety, gain(values, sums[slots]))
-            best = int(now.argmax())
-            taken.append(best)
-            found.append(now[best] - appeal[best])
-            logits[best] = -np.inf
-            sums[slots[best]] += values[best]
-        return taken, sigmoid(np.array(found)).tolist()
+        taken, found = greedy(logits, variety, values, slots.reshape(codes.shape), len(table), count)
+        return taken.tolist(), sigmoid(found - appeal[taken]).tolist()
 
 
 def bias_terms(rows: Rows) -> list[Term]:
@@ -161,8 +154,8 @@ def click_terms(rows: Rows, gained: Array, position: Array) -> tuple[Array, list
     return start, [
         _term(Block.CLICK_BIAS, _ONE, one),
         _term(Block.POSITION, np.minimum(position, MOST_COUNTED)[:, None], one),
-        _term(Block.FATIGUE, tired[:, None], (tired > 0)[:, None]),
-        _term(Block.REREAD, _ONE, cards.read_before[:, None]),
+        _term(Block.FATIGUE, tired[:, None], 1.0 * (tired > 0)[:, None]),
+        _term(Block.REREAD, _ONE, 1.0 * cards.read_before[:, None]),
         _term(Block.VARIETY, cards.features.codes, gained),
         _term(Block.TASTE, *cards.features),
         _term(Block.ROW_TASTE, *cards.features, identity),

@@ -20,11 +20,16 @@ class Parameters:
         self._order, self._bounds = _grouped(self._named, len(self.codes))
         self._cases = self._used[0][self._order]
         self.values = np.zeros(len(self.codes))
+        self._penalties = np.full(len(self.codes), float(self.block.penalty))
         self.multiply(term.values)
 
     @property
     def penalty(self) -> float:
-        return float(self.block.penalty / 2 * (self.values @ self.values))
+        return float(self._penalties @ self.values**2 / 2)
+
+    def restrain(self, per_case: Array) -> None:
+        """Add this much to a parameter's penalty for each case that uses it."""
+        self._penalties += np.bincount(self._named, per_case[self._used[0]], len(self.codes))
 
     def multiply(self, factors: Array) -> None:
         """Set what the parameters multiply. In a product of two blocks, that is the other block."""
@@ -38,11 +43,8 @@ class Parameters:
 
     def ascend(self, logits: Array, labels: Array, weights: Array) -> float:
         """Take a Newton step in each parameter, keeping the logits up to date. Returns the longest step."""
-        block = self.block
-        return _ascend(
-            self.values, self._bounds, self._cases, self._factors, logits, labels, weights, float(block.penalty),
-            block.floor,
-        )  # fmt: skip
+        design = self._bounds, self._cases, self._factors
+        return _ascend(self.values, *design, logits, labels, weights, self._penalties, self.block.floor)
 
 
 @kernel
@@ -62,11 +64,11 @@ def _grouped(groups: Array, count: int) -> tuple[Array, Array]:
 @kernel
 def _ascend(
     values: Array, bounds: Array, cases: Array, factors: Array, logits: Array, labels: Array, weights: Array,
-    penalty: float, floor: float,
+    penalties: Array, floor: float,
 ) -> float:  # fmt: skip
     longest = 0.0
     for j in range(len(values)):
-        slope, curvature, largest = -penalty * values[j], penalty, 1e-9
+        slope, curvature, largest = -penalties[j] * values[j], penalties[j], 1e-9
         for i in range(bounds[j], bounds[j + 1]):
             case, factor = cases[i], factors[i]
             chance = 1 / (1 + math.exp(-logits[case]))

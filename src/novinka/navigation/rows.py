@@ -3,6 +3,7 @@
 A feature, a row and a reader are each named by a 64-bit code, so vectors are sparse and need no vocabulary.
 """
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -51,6 +52,15 @@ def codes_of(names: Iterable[str]) -> Array:
     return np.fromiter((xxhash.xxh3_64_intdigest(name.encode()) for name in names), np.uint64).view(np.int64)
 
 
+def starts(*columns: Array) -> Array:
+    """Where a run of equal lines starts."""
+    found = np.zeros(len(columns[0]), np.bool_)
+    found[:1] = True
+    for column in columns:
+        found[1:] |= column[1:] != column[:-1]
+    return found
+
+
 def places(groups: Array) -> Array:
     """Each item's place in its run of equals, from 0."""
     counted = np.arange(len(groups))
@@ -69,12 +79,30 @@ def gains(cards: Cards) -> Array:
     codes, values = cards.features
     before = np.empty_like(values)
     _accumulate(codes, values, cards.row, before, codes[:0], values[:0])
-    return gain(values, before)
-
-
-def gain(values: Array, before: Array) -> Array:
     added: Array = np.log1p(values / (1 + before))
     return added
+
+
+@kernel
+def greedy(logits: Array, variety: Array, values: Array, slots: Array, size: int, count: int) -> tuple[Array, Array]:
+    """Take the best card again and again, counting its `gains`. Returns the cards, and the logit of each when taken.
+
+    Gains only shrink, so a card's last logit is a bound on its present one, and few need working out afresh.
+    """
+    count, sums, bounds = min(count, len(logits)), np.zeros(size), np.full(len(logits), np.inf)
+    taken, found = np.zeros(count, np.int64), np.full(count, -np.inf)
+    for turn in range(count):
+        for card in range(len(logits)):
+            if bounds[card] > found[turn]:
+                bounds[card] = logits[card]
+                for i in range(values.shape[1]):
+                    bounds[card] += variety[card, i] * math.log1p(values[card, i] / (1 + sums[slots[card, i]]))
+                if bounds[card] > found[turn]:
+                    taken[turn], found[turn] = card, bounds[card]
+        bounds[taken[turn]] = -np.inf
+        for i in range(values.shape[1]):
+            sums[slots[taken[turn], i]] += values[taken[turn], i]
+    return taken, found
 
 
 @kernel

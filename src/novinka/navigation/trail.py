@@ -11,7 +11,7 @@ from novinka.corpus.catalog import SECOND
 from novinka.model import Event
 from novinka.model.fields import microseconds
 from novinka.navigation.features import Features, row_vectors
-from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places, starts
 from novinka.readers import History
 
 VISIT_GAP = 1800 * SECOND
@@ -81,14 +81,14 @@ class Sightings(NamedTuple):
 def sightings(steps: Array, corpus: Corpus) -> Sightings:
     steps = steps.take(np.lexsort((steps["time"], steps["reader"])))
     reader, time, clicked = steps["reader"], steps["time"], steps["kind"] == CLICKED
-    visit = (_starts(reader) | (np.diff(time, prepend=time[:1]) > VISIT_GAP)).cumsum()
+    visit = (starts(reader) | (np.diff(time, prepend=time[:1]) > VISIT_GAP)).cumsum()
     (passed_over, since), read_before = np.zeros((2, len(steps)), np.int64), np.zeros(len(steps), np.bool_)
     cards = np.flatnonzero(steps["kind"] >= SHOWN)
     pair = reader[cards].astype(np.int64) << 32 | corpus.catalog.article.array[steps["doc"][cards]]
     order = pair.argsort(kind="stable")
     cards, pair = cards[order], pair[order]
     # However often a card is reported, it is passed over once in a row of a visit.
-    afresh = _starts(pair, visit[cards], steps["row"][cards])
+    afresh = starts(pair, visit[cards], steps["row"][cards])
     read_before[cards] = _count_before(clicked[cards], pair) > 0
     passed_over[cards] = _count_before(afresh, pair) * ~read_before[cards]
     since[cards] = (passed_over[cards] + afresh) * ~(read_before | clicked)[cards]
@@ -99,10 +99,10 @@ def rows_seen(seen: Sightings, features: Features) -> Rows:
     """One for each row of each visit. A row counts once the reader has left it, or has clicked in it."""
     order = np.lexsort((seen.steps["row"], seen.visit))
     seen = seen.at(order)
-    row = _starts(seen.visit, seen.steps["row"]).cumsum() - 1
+    row = starts(seen.visit, seen.steps["row"]).cumsum() - 1
     seen = seen.at((np.bincount(row, seen.steps["kind"] != SHOWN) > 0)[row])
-    steps, starts = seen.steps, _starts(seen.visit, seen.steps["row"])
-    row, kind, count = starts.cumsum() - 1, steps["kind"], int(starts.sum())
+    steps, first = seen.steps, starts(seen.visit, seen.steps["row"])
+    row, kind, count = first.cumsum() - 1, steps["kind"], int(first.sum())
     scrolled = np.full(count, UNKNOWN)
     scrolled[row[kind == SKIPPED]] = 0
     scrolled[row[kind == SCROLLED]] = 1
@@ -113,10 +113,8 @@ def rows_seen(seen: Sightings, features: Features) -> Rows:
     clicked, shown = np.isin(pairs[firsts], pairs[kind[shown] == CLICKED]), shown[firsts]
     vectors = features.of(steps["doc"][shown].astype(np.int64))
     cards = Cards(row[shown], vectors, seen.passed_over[shown], seen.read_before[shown], clicked)
-    reader = steps["reader"][starts].astype(np.int64)
-    return Rows(
-        steps["row"][starts], reader, seen.visit[starts], row_vectors(vectors, cards.row, count), scrolled, cards
-    )
+    reader = steps["reader"][first].astype(np.int64)
+    return Rows(steps["row"][first], reader, seen.visit[first], row_vectors(vectors, cards.row, count), scrolled, cards)
 
 
 def _steps(event: Event) -> list[tuple[int, str]]:
@@ -124,13 +122,6 @@ def _steps(event: Event) -> list[tuple[int, str]]:
         return [(CLICKED, event.article)]
     shown = [(SHOWN, article) for article in event.shown]
     return [*shown, (_ENDINGS[event.scrolled], "")] if event.type == "row" else shown
-
-
-def _starts(*columns: Array) -> Array:
-    """Where a run of equal lines starts."""
-    starts = np.ones(len(columns[0]), np.bool_)
-    starts[1:] = np.any([column[1:] != column[:-1] for column in columns], axis=0)
-    return starts
 
 
 def _count_before(marked: Array, groups: Array) -> Array:

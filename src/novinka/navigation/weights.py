@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, kernel
+from novinka.arrays import Array, Column, Columns, inline, kernel
 
 
 class Weights(Columns):
@@ -15,6 +15,10 @@ class Weights(Columns):
 
     def __getitem__(self, codes: Array) -> Array:
         return self.values.array[_slots(self.codes.array, codes.ravel(), False)].reshape(codes.shape)
+
+    def add_products(self, codes: Array, factors: Array, totals: Array) -> None:
+        """Add to each total its line of weights times factors. A single line of either stands for all."""
+        _add_products(self.codes.array, self.values.array, codes, factors, totals)
 
     def replace(self, codes: Array, values: Array) -> "Weights":
         table, slots = numbered(codes)
@@ -34,14 +38,29 @@ def numbered(codes: Array) -> tuple[Array, Array]:
     return table, _slots(table, codes, True)
 
 
+@inline
+def _slot(table: Array, code: int) -> int:
+    """Where the code is, or would go."""
+    mask = len(table) - 1
+    slot = (code * 0x2545F4914F6CDD1D >> 32) & mask
+    while table[slot] != code and table[slot] != 0:
+        slot = (slot + 1) & mask
+    return slot
+
+
 @kernel
 def _slots(table: Array, codes: Array, add: bool) -> Array:
-    slots, mask = np.empty(len(codes), np.int64), len(table) - 1
+    slots = np.empty(len(codes), np.int64)
     for i, code in enumerate(codes):
-        slot = (code * 0x2545F4914F6CDD1D >> 32) & mask
-        while table[slot] != code and table[slot] != 0:
-            slot = (slot + 1) & mask
+        slots[i] = _slot(table, code)
         if add:
-            table[slot] = code
-        slots[i] = slot
+            table[slots[i]] = code
     return slots
+
+
+@kernel
+def _add_products(table: Array, values: Array, codes: Array, factors: Array, totals: Array) -> None:
+    for line in range(len(totals)):
+        for i in range(codes.shape[1]):
+            if factor := factors[min(line, len(factors) - 1), i]:
+                totals[line] += factor * values[_slot(table, codes[min(line, len(codes) - 1), i])]

@@ -1,16 +1,15 @@
 """The next rows of a page, and the cards in them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import astuple
 
 from novinka.arrays import Array
 from novinka.model.page import MAX_ROWS, Card, Page, Row
 from novinka.navigation import Features, Visit
 from novinka.navigation.features import row_vectors
-from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places, starts
 from novinka.novelty import Judgement
 from novinka.ranking.page.cursor import Cursor, mark
 from novinka.ranking.page.drafts import Draft
@@ -22,7 +21,7 @@ from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import best
 from novinka.ranking.view import View
 
-CONSIDERED = 200  # stories, to fill one row from
+CONSIDERED = 100  # stories, to fill one row from
 MOOD = 2.0  # how much the visit's interests count in the choice of cards
 UNREAD = "You have not read this story"
 PIN = 1e12  # added to a logit: more than any difference in dates
@@ -60,10 +59,9 @@ class _Composer:
         self._features, self._judged = features.of(stock.docs), dict[int, Judgement]()
         articles = scene.corpus.catalog.article.array
         self._passed_over = visit.passed_over(articles[stock.docs])
-        self._read_before = np.zeros(len(stock.docs), np.bool_)
-        self._read_before[stock.known] = np.isin(
-            articles[stock.docs[stock.known]], articles[view.reader.knowledge.docs]
-        )
+        self._read_before = stock.known & (scene.corpus.catalog.previous.array[stock.docs] >= 0)
+        for place in np.flatnonzero(self._read_before).tolist():
+            self._read_before[place] = view.reader.knowledge.last_read(scene.corpus, int(stock.docs[place])) >= 0
 
     def in_order(self, drafts: Sequence[Draft], served: list[int]) -> Iterator[Draft]:
         """Those that have enough left when their turn comes, and are not among the `served`, which may grow."""
@@ -107,7 +105,7 @@ class _Composer:
         stock, members = self._stock, np.concatenate([draft.places for draft in drafts])
         row = np.arange(len(drafts)).repeat([len(draft.places) for draft in drafts])
         row, members = row[stock.open[members]], members[stock.open[members]]
-        leading = np.diff(row << 32 | stock.story[members], prepend=-1) != 0
+        leading = starts(row, stock.story[members])
         row, members = row[leading], members[leading]
         first = places(row) < self._size
         scores = self._visit.model.scores(self._rows(drafts, row[first], members[first]))
@@ -136,7 +134,7 @@ class _Composer:
         scene, judgement = self._scene, self._judged[place]
         catalog, docs = scene.corpus.catalog, scene.stories.members(self._stock.story[place])
         sources = catalog.source.array[docs[scene.visible[docs]]].tolist()
-        outlets = dict.fromkeys([catalog.source.array[judgement.doc], *dict(Counter(sources).most_common())])
+        outlets = dict.fromkeys([catalog.source.array.item(judgement.doc), *sources])
         named = [catalog.sources[source] for source in outlets if source]
         if self._stock.pin[place]:
             reason = PINNED
@@ -146,5 +144,4 @@ class _Composer:
             covered = f"Covered by {len(named)} outlets" if len(named) > 1 else ""
             first = for_row or ("" if "outlets" in own else covered)
             reason = ". ".join(dict.fromkeys(part for part in (first, own) if part and part != NONE)) or UNREAD
-        pick = to_pick(self._view, judgement, chance, reason)
-        return Card(**asdict(pick), outlets=named, articles=len(sources))
+        return Card(*astuple(to_pick(self._view, judgement, chance, reason)), named, len(sources))

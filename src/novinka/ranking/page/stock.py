@@ -7,6 +7,7 @@ import numpy as np
 from novinka.arrays import Array
 from novinka.audience.steps import DAY, WEEK
 from novinka.corpus.catalog import ALWAYS, SECOND
+from novinka.navigation.rows import starts
 from novinka.ranking.blend import SHORTLIST, blend
 from novinka.ranking.page.cursor import Cursor
 from novinka.ranking.scene import Scene, Taste
@@ -37,9 +38,9 @@ class Stock:
         quiet = (shelf.quietness[catalog.source.array[shelf.docs]] > 0) & (published[shelf.docs] >= shelf.newest - WEEK)
         due = np.concatenate((shelf.docs[quiet | (published[shelf.docs] >= cursor.since)], scene.pinned))
         known, updates = _known_stories(scene, view)
-        docs = np.unique(np.concatenate((due, *extras)))
-        pinned = np.isin(docs, scene.pinned)
-        docs = np.union1d(docs[~known[story_of[docs]] | pinned], updates)
+        docs = np.concatenate((due, *extras))
+        docs = np.sort(np.concatenate((docs[~known[story_of[docs]]], scene.pinned, updates)))
+        docs = docs[starts(docs)]
 
         found = blend(scene, taste, docs, SHORTLIST)
         _, firsts, story = np.unique(story_of[found.docs], return_index=True, return_inverse=True)
@@ -52,23 +53,28 @@ class Stock:
         self.docs, self.pin, self.appeal = found.docs[order], pin[order], found.scores[firsts[story]][order]
         self.story = story_of[self.docs].astype(np.int64)
         self.known = known[self.story]
-        self.due = np.isin(self.docs, due) | self.known  # the page does not end while one of these is open
+        self.due = (
+            np.isin(self.docs, due, kind="table") | self.known
+        )  # the page does not end while one of these is open
 
         gone = np.zeros(len(scene.stories), np.bool_)
-        gone[[scene.stories.resolve(story) for story in cursor.stories if story < len(gone)]] = True
+        served = np.array([story for story in cursor.stories if story < len(gone)], np.int64)
+        gone[served] = True
+        gone[[scene.stories.resolve(story) for story in served[scene.stories.merged_into.array[served] >= 0]]] = True
         dismissed = catalog.latest.array[list(view.reader.dismissed)]
         gone[story_of[dismissed[dismissed >= 0]]] = True  # or a copy would take the place of what was dismissed
         self.open = ~gone[self.story]  # not served, and not found wanting
-        self._was_open = self.open.copy()
+        self._gone, self._was_open = gone, self.open.copy()
 
     def leaders(self, places: Array) -> Array:
         """The first of these places that is open, in each story."""
         places = places[self.open[places]]
-        return places[np.diff(self.story[places], prepend=-1) != 0]
+        return places[starts(self.story[places])]
 
     def close(self, places: Array) -> None:
         """With the rest of their stories."""
-        self.open &= ~np.isin(self.story, self.story[places])
+        self._gone[self.story[places]] = True
+        self.open &= ~self._gone[self.story]
 
     def closed(self) -> list[int]:
         """The stories that this request has served or folded."""
@@ -87,9 +93,10 @@ def _known_stories(scene: Scene, view: View) -> tuple[Array, Array]:
     later = np.flatnonzero(published >= scene.shelf.newest - WEEK)
     later = later[known[story_of[later]] & (published[later] >= known_until[story_of[later]])]
     revised = catalog.latest.array[catalog.article.array[knowledge.docs]]
+    revised = revised[revised != knowledge.docs]
     revised = revised[catalog.seen.array[revised] >= catalog.seen.array[-1] - WEEK * SECOND]
     disputed = catalog.latest.array[list(knowledge.not_repeats | knowledge.not_same_story)]
     disputed = disputed[(disputed >= 0) & (published[disputed] >= scene.shelf.newest - WEEK)]
-    docs = np.unique(np.concatenate((later[best(published[later], MOST_UPDATES)], revised, disputed)))
+    docs = np.concatenate((later[best(published[later], MOST_UPDATES)], revised, disputed))
     docs = docs[scene.visible[docs]]
     return known, docs[view.welcome(docs)]
