@@ -10,45 +10,50 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.common import Figure
-from benchmarks.visits import ROWS, VISITORS, Split, Visits, globo, simulated
+from benchmarks.visits import ROWS, VISITORS, Globo, Split, Visits, simulated
 from novinka.arrays import Array
 from novinka.navigation import Model, em
 
 SEEN = (2, 5, 10, 20)
-GLOBO = {"day": "2017-10-10", "fitted": 3_000, "tested": 10_000}  # the model's constants were chosen on 5 October
+GLOBO_TIMES = [f"2017-10-{day}T15:00:00Z" for day in ("08", "09", "10")]  # constants were chosen on 5 October
+METHODS = ("static", "adaptive", "FM")
 
 Ranker = Callable[[Visits, int], Array]  # scores for the rows after the first so many: (visits, rows)
 
 
 def run(data: Path) -> Iterator[Figure]:
-    yield from compare("Globo", globo(data, **GLOBO))
+    globo = Globo(data)
+    yield from compare("Globo", [globo.at(time, 3_000, 2_000) for time in GLOBO_TIMES])
+    yield from compare("Globo, day-old model", [globo.overnight("2017-10-09", "2017-10-10", 3_000, 10_000)])
     for seed, visitors in enumerate(VISITORS):
-        yield from compare(f"simulated, {visitors}", simulated(visitors, seed))
+        yield from compare(f"simulated, {visitors}", [simulated(visitors, seed)])
 
 
-def compare(name: str, split: Split) -> Iterator[Figure]:
+def compare(name: str, splits: list[Split]) -> Iterator[Figure]:
+    """Adaptation must raise MRR, and by more with each step in the rows seen."""
+    trials, last_gain = list(map(_trial, splits)), 0.0
+    for seen in SEEN:
+        known, found = (np.concatenate(parts, axis=-1) for parts in zip(*[t[seen] for t in trials], strict=True))
+        for readers, among in (("new", ~known), ("known", known)):
+            for i, measure in enumerate(("MRR", "P@5")):
+                for method, values in zip(METHODS, found[:, i, among], strict=True):
+                    yield Figure(f"{name}, {seen} seen, {readers}, {measure}, {method}", 100 * values.mean(), "%")
+        gains = 100 * (found[1, 0] - found[0, 0]) / found[0, 0].mean()
+        yield Figure(f"{name}, {seen} seen, gain in MRR", gains.mean(), "%", at_least=round(last_gain, 2))
+        yield Figure(f"{name}, {seen} seen, its standard error", gains.std() / np.sqrt(len(gains)), "%")
+        last_gain = max(gains.mean(), 0)
+
+
+def _trial(split: Split) -> dict[int, tuple[Array, Array]]:
+    """By rows seen: whether each visit's reader is known, and (method, measure, visit) figures."""
     shared = Model(em.train(split.fitted.rows(range(ROWS), seen=True)).shared)
     model = em.for_reader(shared, split.past.rows(range(ROWS), seen=True))  # as when serving
-    rankers = {"static": _ours(model, False), "adaptive": _ours(model, True), "FM": _factorization_machine(split)}
-    known, last_gain = np.isin(split.tested.reader, split.past.reader), 0.0
+    rankers, found = (_ours(model, adapt=False), _ours(model, adapt=True), _factorization_machine(split)), {}
     for seen in SEEN:
-        relevant = split.tested.clicked[:, seen:].any(axis=2)
-        counted = relevant.any(axis=1)
-        found = {
-            method: _measures(rank(split.tested.at(counted), seen), relevant[counted])
-            for method, rank in rankers.items()
-        }
-        for readers, among in (("new", ~known[counted]), ("known", known[counted])):
-            for i, measure in enumerate(("MRR", "P@5")):
-                for method, values in found.items():
-                    yield Figure(
-                        f"{name}, {seen} seen, {readers}, {measure}, {method}", 100 * values[i, among].mean(), "%"
-                    )
-        gains, static = found["adaptive"][0] - found["static"][0], found["static"][0].mean()
-        gain, error = 100 * gains.mean() / static, 100 * gains.std() / np.sqrt(len(gains)) / static
-        yield Figure(f"{name}, {seen} seen, gain in MRR", gain, "%", at_least=round(last_gain, 2))
-        yield Figure(f"{name}, {seen} seen, its standard error", error, "%")
-        last_gain = max(gain, 0)
+        visits = split.tested.at(split.tested.clicked[:, seen:].any(axis=(1, 2)))
+        measures = [_measures(rank(visits, seen), visits.clicked[:, seen:].any(axis=2)) for rank in rankers]
+        found[seen] = np.isin(visits.reader, split.past.reader), np.stack(measures)
+    return found
 
 
 def _measures(scores: Array, relevant: Array) -> Array:

@@ -12,7 +12,7 @@ from novinka.navigation.model import VISIBLE, sigmoid
 from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of
 
 ROWS, CARDS, SUBJECTS = 40, 6, 12
-FITTED, TESTED, RECALLED = 1_000, 4_000, 5  # simulated visits: before the test; in it; and any reader's earlier ones
+FITTED, TESTED, RECALLED = 1_000, 6_000, 5  # simulated visits: before the test; in it; and any reader's earlier ones
 VISITORS = ("as modelled", "careless", "fickle", "single-minded")
 
 
@@ -82,19 +82,34 @@ def simulated(visitors: str, seed: int) -> Split:
     return Split(visits.at(slice(FITTED)), visits.at(slice(FITTED)), visits.at(slice(FITTED, None)))
 
 
-def globo(data: Path, day: str, fitted: int, tested: int) -> Split:
-    """A sample of one day's visits, after the days before. A row is a category, and the most visited come first.
+class Globo:
+    """A row is a category, and the most visited come first.
 
     Nobody knows what was on screen, so each row is taken as seen, and as one card that was clicked or not.
     """
-    folder = data / "clicks/globo"
-    categories = pl.read_ndjson(folder / "articles.jsonl.gz").select(article="id", category="category")
-    clicks = pl.read_ndjson(folder / "events.jsonl.gz").join(categories, on="article")
-    visits = clicks.group_by("session", "reader").agg(pl.min("time"), pl.col("category").unique())
-    visits = visits.with_columns(pl.col("reader").cast(pl.Int64), day=pl.col("time").str.head(10)).sort(
-        "time", "session"
-    )
-    before, test = visits.filter(pl.col("day") < day), visits.filter(day=day).sample(tested, seed=0)
+
+    def __init__(self, data: Path) -> None:
+        folder = data / "clicks/globo"
+        categories = pl.read_ndjson(folder / "articles.jsonl.gz").select(article="id", category="category")
+        clicks = pl.read_ndjson(folder / "events.jsonl.gz").join(categories, on="article")
+        visits = clicks.group_by("session", "reader").agg(
+            pl.min("time"), pl.col("category").unique(), end=pl.max("time")
+        )
+        self._visits = visits.with_columns(pl.col("reader").cast(pl.Int64)).sort("time", "session")
+
+    def at(self, time: str, fitted: int, tested: int) -> Split:
+        """The last visits that had ended by a time, as `maintain` would take them, and the next ones to start."""
+        before = self._visits.filter(pl.col("end") < time)
+        return _split(before, before.tail(fitted), self._visits.filter(pl.col("time") >= time).head(tested))
+
+    def overnight(self, day: str, next_day: str, fitted: int, tested: int) -> Split:
+        """A sample of one day's visits, and a sample of the next day's."""
+        before, time = self._visits.filter(pl.col("time") < next_day), pl.col("time")
+        test = self._visits.filter(time.str.starts_with(next_day)).sample(tested, seed=0)
+        return _split(before, before.filter(time.str.starts_with(day)).sample(fitted, seed=0), test)
+
+
+def _split(before: pl.DataFrame, fitted: pl.DataFrame, test: pl.DataFrame) -> Split:
     counts = before["category"].explode().value_counts().sort("count", "category", descending=True)
     names = counts["category"].head(ROWS).to_list()
     features = Vectors(codes_of(names)[:, None], np.ones((ROWS, 1)))
@@ -104,5 +119,4 @@ def globo(data: Path, day: str, fitted: int, tested: int) -> Split:
         return Visits(table["reader"].to_numpy(), np.full(clicked.shape, UNKNOWN), clicked[..., None], features)
 
     past = before.join(test, on="reader", how="semi").group_by("reader", maintain_order=True).tail(RECALLED)
-    last_day = before.filter(pl.col("day") == before["day"].max())
-    return Split(as_visits(last_day.sample(fitted, seed=0)), as_visits(past), as_visits(test))
+    return Split(as_visits(fitted), as_visits(past), as_visits(test))

@@ -147,7 +147,7 @@ def test_sums_keep_the_largest_values_of_each_group():
 
 @pytest.fixture(scope="module")
 def crowd():
-    """A and C go together, as do B and D, though no features say so. Reader 1 always wants A. Tired cards are ignored."""
+    """A and C go together, as do B and D, with no feature to say so. Reader 1 wants A. Tired cards go unread."""
     rng, visits = np.random.default_rng(0), 1500
     mood, reader = rng.random(visits) < 0.5, rng.integers(2, 300, visits)
     mood[:30], reader[:30] = True, 1

@@ -143,7 +143,7 @@ def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, A
         request = Request(mask & (published >= scene.shelf.newest - SEARCHED), state.search.latent)
         found = np.zeros(0, np.int64)
         if collection.size:
-            ranking = rank("auto", Query(syntax.read(plan.query, "lenient"), collection), request)
+            ranking = rank("auto", Query(syntax.read(plan.query, "lenient"), collection, scene.visible), request)
             found, _ = ranking.best(request.allowed, OWN_DOCS)
         mask = _only(found, len(mask))
     if mask is scene.visible:

@@ -7,6 +7,7 @@ import numpy as np
 
 from novinka.arrays import Array
 from novinka.navigation.model import (
+    DOUBTS,
     Block,
     Level,
     Model,
@@ -25,6 +26,7 @@ from novinka.navigation.weights import Weights
 ROUNDS, VISIT_ROUNDS, READER_ROUNDS = 50, 3, 5
 CONVERGED = 1e-5  # relative gain
 PERMANENT = 50  # sightings, for a row to have a learned vector
+HELD_OUT = 4  # one visit in so many: see `_doubts`
 RESTRAINT = 0.5  # see `_surprise`
 PLAIN_ROUNDS, START_SWEEPS = 5, 5
 SOLVED, MOST_SWEEPS = 1e-5, 30  # when the M-step of a visit stops
@@ -32,14 +34,19 @@ SOLVED, MOST_SWEEPS = 1e-5, 30  # when the M-step of a visit stops
 
 def train(rows: Rows, accident: float = 0.0) -> Model:
     """Fit everything. Visits are over, so their parameters are left out."""
-    fit = Fit(Model(accident=accident), rows, ("shared", "reader", "visit"))
+    held_out = np.unique(rows.visit, return_inverse=True)[1] % HELD_OUT == HELD_OUT - 1
+    fit = Fit(Model(accident=accident), rows.at(~held_out), ("shared", "reader", "visit"))
     fit.start()
     for _ in range(ROUNDS):
         before = fit.objective
         fit.round()
         if fit.objective - before < CONVERGED * abs(before):
             break
-    return Model(fit.weights("shared"), fit.weights("reader"), accident=accident)
+    model = Model(fit.weights("shared"), fit.weights("reader"), accident=accident)
+    if held_out.any():
+        (codes, values), doubts = model.shared.items(), _doubts(model, rows.at(held_out))
+        model.shared.replace(np.append(codes, DOUBTS), np.append(values, doubts))
+    return model
 
 
 def for_reader(model: Model, past: Rows) -> Model:
@@ -139,6 +146,28 @@ class Fit:
         self.objective = likelihood - sum(block.penalty for block in self._all)
         if "shared" in self._free:  # one scroll and one skip in every row are assumed
             self.objective += float((log_sigmoid(self._deltas) + log_sigmoid(-self._deltas)).sum())
+
+
+def _doubts(model: Model, rows: Rows) -> Array:
+    """How much of a visit's effect to drop, so that half of its rows best predict the others, in visits not fitted on.
+
+    Real readers scroll by accident and change their minds, and the model is surer of them than it should be.
+    """
+    from scipy.optimize import minimize
+
+    shown = np.arange(rows.size) % 2 == 0
+    rest = rows.at(~shown)
+    usual, shifts = for_visit(model, rows.at(shown)).interest_logits(rest)
+    scroll, click, penalty = model.scroll_logits(rest), model.click_logits(rest), Block.DOUBT.penalty
+
+    def loss(guess: Array) -> tuple[float, Array]:
+        doubts, logits = guess[:2], usual + guess[2] + (1 - guess[:2]) @ shifts
+        interested, likelihood = posterior(rest, logits, scroll, click, model.accident)
+        errors = interested - sigmoid(logits)
+        return penalty / 2 * doubts @ doubts - likelihood, np.append(penalty * doubts + shifts @ errors, -errors.sum())
+
+    doubts: Array = minimize(loss, np.zeros(3), jac=True, bounds=[(0, 1), (0, 1), (-5, 5)]).x[:2]
+    return doubts
 
 
 def _surprise(model: Model, rows: Rows) -> Array:

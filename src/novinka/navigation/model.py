@@ -36,6 +36,7 @@ class Block(Enum):
     INTEREST = "shared", 10, "w_0"
     READER_INTEREST = "reader", 10, "w_u"
     VISIT_INTEREST = "visit", 1, "w_s"
+    DOUBT = "shared", 4, "doubt"  # the share of a visit's effect that is dropped: through features, and learned vectors
     SCROLL = "shared", 0, "delta"
     CLICK_BIAS = "shared", 0.01, "beta"
     POSITION = "shared", 1, "beta_i"
@@ -59,6 +60,9 @@ class Block(Enum):
         """Names one parameter for each feature, and with an `owner` per line, for each owner."""
         salted: Array = features + (self._salt if owner is None else (2 * owner[:, None] + 1) * self._salt)
         return salted
+
+
+DOUBTS = Block.DOUBT.codes(np.arange(2))
 
 
 class Term(NamedTuple):
@@ -91,8 +95,16 @@ class Model:
         return Vectors(codes, self.weights(Block.ROW_VECTOR, Block.ROW_VECTOR.codes(codes, rows.identity)))
 
     def interest(self, rows: Rows) -> Array:
-        terms = bias_terms(rows) + vector_terms(rows, rows.vector) + vector_terms(rows, self.learned_vector(rows))
-        return sigmoid(self.total(terms, rows.size))
+        usual, shifts = self.interest_logits(rows)
+        return sigmoid(usual + (1 - self.weights(Block.DOUBT, DOUBTS)) @ shifts)
+
+    def interest_logits(self, rows: Rows) -> tuple[Array, Array]:
+        """Per row: the logit before the visit; and what the visit adds through features, and the learned vector."""
+        (*given, by_features), (*learned, by_vector) = (
+            vector_terms(rows, vector) for vector in (rows.vector, self.learned_vector(rows))
+        )
+        shifts = np.array([self.total([term], rows.size) for term in (by_features, by_vector)])
+        return self.total(bias_terms(rows) + given + learned, rows.size), shifts
 
     def scroll_logits(self, rows: Rows) -> Array:
         """Given interest."""

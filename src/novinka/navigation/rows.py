@@ -47,6 +47,13 @@ class Rows(NamedTuple):
     def size(self) -> int:
         return len(self.identity)
 
+    def at(self, mask: Array) -> "Rows":
+        cards, kept = self.cards, mask[self.cards.row]
+        row = (mask.cumsum() - 1)[cards.row[kept]]
+        cards = Cards(row, cards.features.at(kept), *(column[kept] for column in cards[2:]))
+        who = self.identity[mask], self.reader[mask], self.visit[mask]
+        return Rows(*who, self.vector.at(mask), self.scrolled[mask], cards)
+
 
 def codes_of(names: Iterable[str]) -> Array:
     return np.fromiter((xxhash.xxh3_64_intdigest(name.encode()) for name in names), np.uint64).view(np.int64)

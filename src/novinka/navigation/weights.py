@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, inline, kernel
+from novinka.arrays import Array, Column, Columns, kernel
 
 
 class Weights(Columns):
@@ -38,7 +38,7 @@ def numbered(codes: Array) -> tuple[Array, Array]:
     return table, _slots(table, codes, True)
 
 
-@inline
+@kernel
 def _slot(table: Array, code: int) -> int:
     """Where the code is, or would go."""
     mask = len(table) - 1
@@ -62,5 +62,5 @@ def _slots(table: Array, codes: Array, add: bool) -> Array:
 def _add_products(table: Array, values: Array, codes: Array, factors: Array, totals: Array) -> None:
     for line in range(len(totals)):
         for i in range(codes.shape[1]):
-            if factor := factors[min(line, len(factors) - 1), i]:
-                totals[line] += factor * values[_slot(table, codes[min(line, len(codes) - 1), i])]
+            slot = _slot(table, codes[min(line, len(codes) - 1), i])
+            totals[line] += factors[min(line, len(factors) - 1), i] * values[slot]
