@@ -166,7 +166,7 @@ def test_topics_and_storylines_become_rows_after_maintain(engine, open_paper):
     for kind in ("topic", "storyline"):
         found = paper.whole(layout=[{"kind": kind}])
         assert found
-        named = [(row, words) for row in found for words in subjects if row.title.split(",")[0].lower() in words]
+        named = [(row, words) for row in found for words in subjects if set(row.title.split(", ")) & set(words.split())]
         assert {words for _, words in named} == set(subjects)
         for row, words in named:
             assert sum(words in engine.article(card.id).text for card in row.picks) > 0.7 * len(row.picks)

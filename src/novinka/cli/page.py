@@ -23,7 +23,7 @@ def page(
     """Show a reader's front page: rows of stories, each story once."""
     from novinka.cli import output
 
-    plans = layout and _read_layout(layout)
+    plans = _read_layout(layout) if layout else None
     with opened(context) as engine:
         found = engine.front_page(reader, cursor=cursor, rows=rows, cards=cards, layout=plans)
         is_empty = not engine.size().articles

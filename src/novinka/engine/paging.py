@@ -125,7 +125,7 @@ class Paging(Subscribing, Reading):
         ids = "\n".join(id for storyline in found for id in storyline.articles)
         codes = np.array([xxhash.xxh32_intdigest(storyline.articles[0].encode()) for storyline in found], np.int64)
         sizes = [len(storyline.articles) for storyline in found]
-        model = {"articles": np.frombuffer(ids.encode(), np.uint8), "storylines": codes.repeat(sizes)}
+        model: dict[str, Array] = {"articles": np.frombuffer(ids.encode(), np.uint8), "storylines": codes.repeat(sizes)}
         self._replica.publish_model("navigation.storylines", model)
 
 

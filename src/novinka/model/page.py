@@ -57,9 +57,9 @@ class RowPlan(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True, for
             raise FieldError("id", "a custom row needs an id or a title, of up to 200 characters")
         if not isinstance(row.get("fixed", False), bool):
             raise FieldError("fixed", "is not true or false")
+        clean |= {key: _names(key, row.get(key)) for key in ("articles", "sources", "categories", "languages")}
         return cls(
             **clean,
-            **{key: _names(key, row.get(key)) for key in ("articles", "sources", "categories", "languages")},
             fixed=row.get("fixed", False),
             weight=positive("weight", row.get("weight"), 1_000) or 1.0,
             max_age=positive("max_age", row.get("max_age"), MAX_HOURS),

@@ -59,7 +59,7 @@ def for_reader(model: Model, past: Rows) -> Model:
 
 def for_visit(model: Model, seen: Rows, rounds: int = VISIT_ROUNDS) -> Model:
     """With the parameters of the visits in which these rows were seen. Nothing else changes."""
-    fit = Fit(model, seen, ("visit",))
+    fit = Fit(model, seen, ["visit"])
     for _ in range(rounds):
         fit.round(MOST_SWEEPS)
     return replace(model, visit=fit.weights("visit"))
@@ -164,7 +164,8 @@ def _doubts(model: Model, rows: Rows) -> Array:
         doubts, logits = guess[:2], usual + guess[2] + (1 - guess[:2]) @ shifts
         interested, likelihood = posterior(rest, logits, scroll, click, model.accident)
         errors = interested - sigmoid(logits)
-        return penalty / 2 * doubts @ doubts - likelihood, np.append(penalty * doubts + shifts @ errors, -errors.sum())
+        slopes = np.append(penalty * doubts + shifts @ errors, -errors.sum())
+        return float(penalty / 2 * doubts @ doubts - likelihood), slopes
 
     doubts: Array = minimize(loss, np.zeros(3), jac=True, bounds=[(0, 1), (0, 1), (-5, 5)]).x[:2]
     return doubts
@@ -176,7 +177,7 @@ def _surprise(model: Model, rows: Rows) -> Array:
     A visit's parameters fit its noise too, and a row's vector would grow to make use of that. A penalty in step with
     the square of this offsets what a row explains of itself, and leaves what rows say about each other.
     """
-    fit = Fit(model, rows, ("shared",))
+    fit = Fit(model, rows, ["shared"])
     fit.start()
     for _ in range(PLAIN_ROUNDS):
         fit.round()

@@ -36,10 +36,10 @@ class Features:
             values[:, -TERMS:] = TERM * (spots < sketches.bounds.array[docs + 1, None])
         if self._topics:
             mixtures, lines = self._topics.mixtures(self.corpus, docs), np.arange(len(docs))
-            names = _codes(terms, self._topics.top[0][:, 0].clip(0), 3)
+            leading = _codes(terms, self._topics.top[0][:, 0].clip(0), 3)
             for i in range(2, 2 + TOPICS):
                 strongest = mixtures.argmax(axis=1)
-                codes[:, i], values[:, i] = names[strongest], TOPIC * mixtures[lines, strongest]
+                codes[:, i], values[:, i] = leading[strongest], TOPIC * mixtures[lines, strongest]
                 mixtures[lines, strongest] = 0
         return summed(Vectors(codes, values), np.arange(len(docs)), len(docs), WIDTH)  # two topics may share a name
 

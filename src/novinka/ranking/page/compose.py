@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from novinka.arrays import Array
 from novinka.model.page import MAX_ROWS, Card, Page, Row
@@ -144,4 +144,5 @@ class _Composer:
             covered = f"Covered by {len(named)} outlets" if len(named) > 1 else ""
             first = for_row or ("" if "outlets" in own else covered)
             reason = ". ".join(dict.fromkeys(part for part in (first, own) if part and part != NONE)) or UNREAD
-        return Card(*astuple(to_pick(self._view, judgement, chance, reason)), named, len(sources))
+        pick = to_pick(self._view, judgement, chance, reason)
+        return Card(**asdict(pick), outlets=named, articles=len(sources))
