@@ -29,11 +29,11 @@ class Profiling(Reading):
             state, passage = self._passage_at(now)
             corpus, person = state.corpus, self._reader(state, reader)
             taste = Taste(state.scene(passage, now / SECOND), state.history.readers.find(fields.name("reader", reader)))
-            known = np.zeros(len(state.stories), np.bool_)
-            known[state.stories.of_doc.array[person.knowledge.docs]] = True
-            topics = _topics(state, passage.visible)
-            stories = {topic: np.unique(state.stories.of_doc.array[docs]) for topic, docs in topics.items()}
-            counts = {topic: (len(found), int(known[found].sum())) for topic, found in stories.items()}
+            topics, story_of = _topics(state, passage.visible), state.stories.of_doc.array
+            counts = {
+                topic: (len(set(story_of[docs].tolist())), len(set(story_of[docs[person.knowledge.has(docs)]].tolist())))
+                for topic, docs in topics.items()
+            }
             covered = sorted((t for t in topics if counts[t][1]), key=lambda t: -counts[t][1] / counts[t][0])
             untouched = sorted((t for t in topics if not counts[t][1]), key=lambda t: -counts[t][0])
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
+from itertools import compress
 
 import numpy as np
 
@@ -17,11 +18,15 @@ from novinka.errors import FieldError
 from novinka.model import Pick, Quote, fields
 from novinka.model.topics import Headline
 from novinka.model.views import Marks, Opened, Stretch, Timeline
+from novinka.novelty.furniture import dateline_length, is_furniture
+from novinka.novelty.quoting import is_statement
 from novinka.ranking import View, to_pick
 from novinka.ranking.mutes import muted
 from novinka.ranking.shelf import best
 from novinka.ranking.timeline import closest, story_docs, timeline
 from novinka.readers import Act
+
+LEAD_WITHIN = 6  # sentences
 
 
 class Viewing(Scoping, Browsing, Reading):
@@ -67,9 +72,12 @@ class Viewing(Scoping, Browsing, Reading):
     def marks(self, reader: str, articles: Collection[str], *, at: datetime | None = None) -> Marks:
         with self._replica.lock:
             state, view = self._outlook(reader, at)
-            is_read = np.isin(state.corpus.catalog.docs_of(list(articles)), view.reader.knowledge.whole(state.corpus))
-        read = frozenset(id for id, found in zip(articles, is_read.tolist(), strict=True) if found)
-        return Marks(read, frozenset(self.starred(reader, at=at)).intersection(articles))
+            docs = state.corpus.catalog.docs_of(list(articles))
+            is_read = np.isin(docs, view.reader.knowledge.whole(state.corpus))
+            leads = [_lead(view, doc) if doc >= 0 and view.visible[doc] else "" for doc in docs.tolist()]
+        read = frozenset(compress(articles, is_read))
+        starred = frozenset(self.starred(reader, at=at)).intersection(articles)
+        return Marks(read, starred, dict(zip(articles, leads, strict=True)))
 
     def opened(self, article: str, *, reader: str, at: datetime | None = None) -> Opened:
         """Having read this very revision changes nothing, so the page is the same when it is opened again."""
@@ -115,6 +123,12 @@ class Viewing(Scoping, Browsing, Reading):
 
 def _picks(view: View, docs: Array) -> list[Pick]:
     return [to_pick(view, judgement, 0) for judgement in view.judge(docs)] if len(docs) else []
+
+
+def _lead(view: View, doc: int) -> str:
+    texts = view.corpus.texts
+    opening = (texts.sentence(number) for number in texts.sentences(doc)[:LEAD_WITHIN] if not texts.flags.array[number])
+    return next((text[dateline_length(text) :] for text in opening if is_statement(text) and not is_furniture(text)), "")
 
 
 def _story(state: State, view: View, doc: int) -> Array:

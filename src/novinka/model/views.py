@@ -11,10 +11,11 @@ from novinka.model.topics import Headline
 
 
 class Marks(NamedTuple):
-    """Of some articles' ids, those that a reader has read as they now stand, and those that they have starred."""
+    """What a list shows of some articles besides their picks, by id."""
 
-    read: frozenset[str]
+    read: frozenset[str]  # as they now stand
     starred: frozenset[str]
+    leads: dict[str, str]  # each one's first sentence of news; empty if it has none
 
 
 class Stretch(msgspec.Struct, frozen=True):

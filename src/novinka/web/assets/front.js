@@ -2,7 +2,7 @@
 // Rows are only ever appended, so nothing on screen moves.
 const DWELL = 600; // milliseconds on screen, for a card to count as seen
 const SWIPE = 40; // pixels, for a row to count as scrolled
-const AHEAD = "400px";
+const AHEAD = "120px";
 
 const rows = document.querySelector("#rows");
 const csrf = document.querySelector("#mark").elements.csrf.value;

@@ -13,6 +13,9 @@ if (!marks) sessionStorage.clear();
 // Reloading an article or a catch-up is not reading it a second time.
 if (document.body.dataset.again) history.replaceState(null, "", document.body.dataset.again + location.hash);
 
+const tab = document.querySelector(".masthead [aria-current]");
+tab?.parentElement.scrollTo({ left: tab.offsetLeft + tab.offsetWidth / 2 - innerWidth / 2 });
+
 const FORMATS = {
   day: { weekday: "long", day: "numeric", month: "long", year: "numeric" },
   moment: { day: "numeric", month: "short", year: "numeric", hour: "numeric", minute: "2-digit" },

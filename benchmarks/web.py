@@ -1,0 +1,94 @@
+"""Every page of the web reader, on real news, through a real server: from request to last byte, over loopback."""
+
+import html
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from benchmarks.common import Figure, news
+from novinka import Engine
+
+VISITS, ANSWERS = 40, 4
+
+
+def run(data: Path) -> Iterator[Figure]:
+    rng, rows = random.Random(0), news(data)
+    ids = [row["id"] for row in rows]
+    with tempfile.TemporaryDirectory() as scratch:
+        with Engine.open(db := Path(scratch) / "news.db") as engine:
+            engine.add_articles(rows)
+            account = engine.add_account("reader", None)
+            read = rng.sample(ids[:-1000], 960) + rng.sample(ids[-1000:], 40)
+            engine.record_as(account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]])
+            engine.set_preferences(account.name, searches=["flood relief"])
+            engine.maintain()
+            largest = [story.articles[-1] for story in engine.stories(limit=VISITS, days=None)]
+            token = engine.issue_pass(account.name, "session").token
+        with _serving(db) as url, httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http:
+            yield from measure(http, [(row["id"], row["title"]) for row in rng.sample(rows[-3000:], VISITS)], largest)
+
+
+def measure(http: httpx.Client, articles: list[tuple[str, str]], largest: list[str]) -> Iterator[Figure]:
+    times = defaultdict[str, list[float]](list)
+
+    def timed(name: str, path: str, form: dict[str, str] | None = None, **query: str) -> str:
+        start = time.perf_counter()
+        answer = http.request("POST" if form else "GET", path, params=query, data=form).raise_for_status()
+        times[name].append(1000 * (time.perf_counter() - start))
+        return answer.text
+
+    start = time.perf_counter()
+    while "data-refresh" in http.get("/dynamics").text:
+        time.sleep(0.1)
+    yield Figure("dynamics, worked out in the background the first time", time.perf_counter() - start, "s")
+    for (id, title), in_large_story in zip(articles, largest, strict=True):
+        page = timed("front page", "/")
+        csrf = re.findall(r'name="csrf" value="(\w+)"', page)[0]
+        for _ in range(ANSWERS):
+            if cursor := re.search(r'data-cursor="([^"]+)"', page):
+                page = timed("next rows, with what was seen saved", "/rows", {"csrf": csrf, "cursor": cursor[1], "seen": _seen(page)})
+        timed("article", "/article", id=id)
+        timed("story", "/story", of=id)
+        timed("story, among the largest", "/story", of=in_large_story)
+        timed("search", "/search", q=" ".join(re.findall(r"\w+", title)[:3]))
+        for name in ("latest", "starred", "dynamics", "feeds", "profile", "accounts"):
+            timed(name, f"/{name}")
+    for name, each in times.items():
+        yield Figure(f"{name}, median", float(np.median(each)), "ms")
+        yield Figure(f"{name}, p95", float(np.percentile(each, 95)), "ms", at_most=50)
+
+
+def _seen(page: str) -> str:
+    """Four cards of each row, and the first row scrolled."""
+    events = []
+    for number, section in enumerate(page.split('data-row="')[1:]):
+        row, shown = html.unescape(section.partition('"')[0]), re.findall(r'data-id="([^"]+)"', section)[:4]
+        events.append({"type": "impression", "row": row, "shown": list(map(html.unescape, shown))})
+        events.append({"type": "row", "row": row, "scrolled": number == 0})
+    return json.dumps(events)
+
+
+@contextmanager
+def _serving(db: Path) -> Iterator[str]:
+    log = db.with_suffix(".log")
+    with log.open("w") as out:
+        server = subprocess.Popen([sys.executable, "-m", "novinka", "--db", db, "serve", "--port", "0"], stderr=out)
+    try:
+        while not (found := re.search(r"listening on (\S+)", log.read_text())):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.1)
+        yield found[1]
+    finally:
+        server.terminate()
+        server.wait()
