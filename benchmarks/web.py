@@ -4,19 +4,17 @@ import html
 import json
 import random
 import re
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 import numpy as np
 
 from benchmarks.common import Figure, news
+from benchmarks.http import _novinka
 from novinka import Engine
 
 VISITS, ANSWERS = 40, 4
@@ -30,12 +28,17 @@ def run(data: Path) -> Iterator[Figure]:
             engine.add_articles(rows)
             account = engine.add_account("reader", None)
             read = rng.sample(ids[:-1000], 960) + rng.sample(ids[-1000:], 40)
-            engine.record_as(account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]])
+            engine.record_as(
+                account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]]
+            )
             engine.set_preferences(account.name, searches=["flood relief"])
             engine.maintain()
             largest = [story.articles[-1] for story in engine.stories(limit=VISITS, days=None)]
             token = engine.issue_pass(account.name, "session").token
-        with _serving(db) as url, httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http:
+        with (
+            _novinka(str(db)) as (url, _),
+            httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http,
+        ):
             yield from measure(http, [(row["id"], row["title"]) for row in rng.sample(rows[-3000:], VISITS)], largest)
 
 
@@ -57,7 +60,11 @@ def measure(http: httpx.Client, articles: list[tuple[str, str]], largest: list[s
         csrf = re.findall(r'name="csrf" value="(\w+)"', page)[0]
         for _ in range(ANSWERS):
             if cursor := re.search(r'data-cursor="([^"]+)"', page):
-                page = timed("next rows, with what was seen saved", "/rows", {"csrf": csrf, "cursor": cursor[1], "seen": _seen(page)})
+                page = timed(
+                    "next rows, with what was seen saved",
+                    "/rows",
+                    {"csrf": csrf, "cursor": cursor[1], "seen": _seen(page)},
+                )
         timed("article", "/article", id=id)
         timed("story", "/story", of=id)
         timed("story, among the largest", "/story", of=in_large_story)
@@ -77,18 +84,3 @@ def _seen(page: str) -> str:
         events.append({"type": "impression", "row": row, "shown": list(map(html.unescape, shown))})
         events.append({"type": "row", "row": row, "scrolled": number == 0})
     return json.dumps(events)
-
-
-@contextmanager
-def _serving(db: Path) -> Iterator[str]:
-    log = db.with_suffix(".log")
-    with log.open("w") as out:
-        server = subprocess.Popen([sys.executable, "-m", "novinka", "--db", db, "serve", "--port", "0"], stderr=out)
-    try:
-        while not (found := re.search(r"listening on (\S+)", log.read_text())):
-            assert server.poll() is None, log.read_text()
-            time.sleep(0.1)
-        yield found[1]
-    finally:
-        server.terminate()
-        server.wait()

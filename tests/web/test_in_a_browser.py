@@ -8,10 +8,10 @@ from servers import eventually, serving
 
 from novinka.demo import FIRST_READ
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 FLOOD = (
-    "<p>The Orrin river burst its banks at Millbrook on Tuesday and flooded 240 homes, the county fire service said.</p>"
+    "<p>The Orrin river burst its banks at Millbrook on Tuesday and flooded 240 homes, the fire service said.</p>"
     "<p>Rescue crews in boats moved stranded residents to the Millbrook sports hall during the night.</p>"
 )
 INQUIRY = "A blocked sluice gate at Harrow weir caused the Millbrook flood, and its operator faces prosecution."
@@ -36,11 +36,10 @@ def ids(cards):
 
 
 def test_first_run_to_first_read(tmp_path, window, site, publish):
-    site.pages["/home"] = (
-        "text/html",
-        f'<link rel="alternate" type="application/rss+xml" href="{publish("Valley News", [("Orrin floods Millbrook", FLOOD)])}">',
-    )
-    opml = f'<opml><body><outline text="Science"><outline text="Stars" xmlUrl="{publish("Stars", [("Comet sighted", "A faint comet is visible at dawn this week.")])}"/></outline></body></opml>'
+    valley = publish("Valley News", [("Orrin floods Millbrook", FLOOD)])
+    stars = publish("Stars", [("Comet sighted", "A faint comet is visible at dawn this week.")])
+    site.pages["/home"] = "text/html", f'<link rel="alternate" type="application/rss+xml" href="{valley}">'
+    opml = f'<opml><body><outline text="Science"><outline text="Stars" xmlUrl="{stars}"/></outline></body></opml>'
     (tmp_path / "settings.toml").write_text('allow_hosts = "127.0.0.1"')
     with serving(tmp_path / "new.db", tmp_path, config=tmp_path / "settings.toml") as server:
         link = eventually(lambda: re.search(r"\S+/welcome\S+", server.log.read_text()))[0]
@@ -132,7 +131,6 @@ def test_only_what_was_on_screen_is_reported_and_back_restores_without_reporting
     top = page.evaluate("scrollY")
     last.click()
     expect(page.locator(".prose")).to_be_visible()
-    page.clock.install()
     page.go_back()
     expect(page.locator(".card.read")).to_have_count(1)
     assert (ids(page.locator(".card")), page.evaluate("scrollY")) == (everything, top)
@@ -141,11 +139,9 @@ def test_only_what_was_on_screen_is_reported_and_back_restores_without_reporting
     page.evaluate("document.querySelectorAll('.card').forEach(card => delete card.dataset.seen)")
     reports = []
     page.on("request", lambda request: request.url.endswith("/seen") and reports.append(request))
-    page.clock.run_for(10_000)
-    page.evaluate("1")
+    page.wait_for_timeout(3_000)  # the script's round of reports, and then some
     assert reports == []
     page.keyboard.press("Shift")
-    page.clock.run_for(10_000)
     waiting(page, lambda: reports)
 
 
@@ -173,7 +169,8 @@ def test_scrolling_one_row_changes_later_rows(person, open_as):
 
 
 def test_markup_in_a_title_feed_or_query_stays_text(ana, open_as, publish, site):
-    html = f'<p onclick="alert(3)">Zebras cross {MARKUP} <a href="javascript:alert(4)">here</a>.</p><img src="{site.url}/z.png">'
+    html = f'<p onclick="alert(3)">Zebras cross {MARKUP} <a href="javascript:alert(4)">here</a>.</p>'
+    html += f'<img src="{site.url}/z.png">'
     literal = MARKUP.replace("<", "&lt;")  # as a feed must write it, for a title to hold these very characters
     ana.follow(publish(f"Feed {literal}", [(f"Zebra {literal}", html)]), folder=MARKUP)
     ana.post("/save-search", q=f"zebra {MARKUP}")

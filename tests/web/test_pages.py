@@ -3,6 +3,7 @@
 import json
 import re
 from html import unescape
+from urllib.parse import unquote_plus
 
 import pytest
 from servers import eventually
@@ -12,7 +13,7 @@ from novinka.web.router import routes
 
 
 def listed(answer):
-    return re.findall(r'href="article\?id=([\w-]+)[^"]*" data-open', answer.text)
+    return list(map(unquote_plus, re.findall(r'href="article\?id=([^"&]+)[^"]*" data-open', answer.text)))
 
 
 def test_latest_lists_everything_once_by_time(paper, ana):
@@ -107,7 +108,9 @@ def test_feeds_say_what_is_wrong(ana, site):
     assert re.search(r"Mine.*404", ana.get("/feed", id=feed.id).text, re.S)
 
 
-@pytest.mark.parametrize("odd", ["", "-1", "9" * 30, "\x00", 'é\n"<', "0001-01-01", "w" * 1_500])
+@pytest.mark.parametrize(
+    "odd", ["", "-1", "9" * 30, "\x00", 'é\n"<', "0001-01-01", "w" * 1_500], ids=lambda text: text[:10]
+)
 def test_odd_input_is_never_a_fault(person, odd):
     owner = person(owner=True)
     names = "id of q cursor skip feed folder end row next back seen star source word label title name origins token"

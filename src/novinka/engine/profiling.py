@@ -31,7 +31,10 @@ class Profiling(Reading):
             taste = Taste(state.scene(passage, now / SECOND), state.history.readers.find(fields.name("reader", reader)))
             topics, story_of = _topics(state, passage.visible), state.stories.of_doc.array
             counts = {
-                topic: (len(set(story_of[docs].tolist())), len(set(story_of[docs[person.knowledge.has(docs)]].tolist())))
+                topic: (
+                    len(set(story_of[docs].tolist())),
+                    len(set(story_of[docs[person.knowledge.has(docs)]].tolist())),
+                )
                 for topic, docs in topics.items()
             }
             covered = sorted((t for t in topics if counts[t][1]), key=lambda t: -counts[t][1] / counts[t][0])

@@ -19,7 +19,7 @@ from novinka.model import Pick, Quote, fields
 from novinka.model.topics import Headline
 from novinka.model.views import Marks, Opened, Stretch, Timeline
 from novinka.novelty.furniture import dateline_length, is_furniture
-from novinka.novelty.quoting import is_statement
+from novinka.novelty.quoting import is_heading, is_statement
 from novinka.ranking import View, to_pick
 from novinka.ranking.mutes import muted
 from novinka.ranking.shelf import best
@@ -126,9 +126,16 @@ def _picks(view: View, docs: Array) -> list[Pick]:
 
 
 def _lead(view: View, doc: int) -> str:
+    """A caption or a subheading is taken only for want of a sentence."""
     texts = view.corpus.texts
     opening = (texts.sentence(number) for number in texts.sentences(doc)[:LEAD_WITHIN] if not texts.flags.array[number])
-    return next((text[dateline_length(text) :] for text in opening if is_statement(text) and not is_furniture(text)), "")
+    lead = ""
+    for text in opening:
+        if is_statement(text) and not is_furniture(text):
+            if not is_heading(text):
+                return text[dateline_length(text) :]
+            lead = lead or text
+    return lead
 
 
 def _story(state: State, view: View, doc: int) -> Array:

@@ -18,7 +18,8 @@ def article(visit: Visit) -> Answer:
     id, engine, reader = visit.get("id"), visit.engine, visit.reader
     opened = engine.opened(id, reader=reader)
     id = opened.article.id
-    if visit.is_deliberate and not (visit.get("again") and engine.marks(reader, [id]).read):
+    is_again = visit.get("again") and not (opened.revised and not engine.marks(reader, [id]).read)
+    if visit.is_deliberate and not is_again:
         visit.record({"type": "click", "article": id, "row": visit.get("row")})
     picks = engine.read_next(id, reader=reader, limit=READ_NEXT)
     marked = opened.new_sentences if opened.verdict == "update" else []
@@ -50,6 +51,8 @@ def story(visit: Visit) -> Answer:
         quotes=quotes,
         marks=marks,
         skip=skip,
+        # Where to go if this very article turns out not to belong.
+        without=address("story", of=next((report.id for report in reports if report.id != id), id), again=1),
         older=timeline.earlier and address("story", of=id, again=1, skip=timeline.size - timeline.earlier),
         again=address("story", of=id, again=1, skip=skip) if quotes or is_again else address("story", of=id, skip=skip),
     )
@@ -63,4 +66,5 @@ def mark(visit: Visit) -> Answer:
     if not events:
         raise FieldError("form", f"names none of {', '.join(MARKS)}")
     visit.record(*events)
-    return visit.go(visit.get("back")) if visit.get("back") else visit.nothing()
+    back = visit.get("then") or visit.get("back")
+    return visit.go(back) if back else visit.nothing()
