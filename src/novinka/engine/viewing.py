@@ -102,7 +102,7 @@ class Viewing(Scoping, Browsing, Reading):
             )
 
     def timeline(
-        self, article: str, *, reader: str | None = None, skip: int = 0, limit: int = 40, at: datetime | None = None
+        self, article: str, *, reader: str | None = None, skip: int = 0, limit: int = 25, at: datetime | None = None
     ) -> Timeline:
         """An article's story: its last `limit` articles, before the `skip` newest."""
         fields.count("limit", limit)
