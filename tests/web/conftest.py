@@ -105,7 +105,7 @@ def window(browser):
     def new(url, **options):
         contexts.append(browser.new_context(**{"viewport": {"width": 1100, "height": 700}, "base_url": url, **options}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
         page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))

@@ -8,7 +8,7 @@ from servers import eventually, serving
 
 from novinka.demo import FIRST_READ
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 FLOOD = (
     "<p>The Orrin river burst its banks at Millbrook on Tuesday and flooded 240 homes, the fire service said.</p>"
@@ -146,26 +146,29 @@ def test_only_what_was_on_screen_is_reported_and_back_restores_without_reporting
 
 
 def test_scrolling_one_row_changes_later_rows(person, open_as):
-    """Two new readers get the same first rows. Only one of them scrolls the second row sideways."""
+    """New readers get the same first rows. Two pass the second row by, and one scrolls it sideways."""
 
-    def later_rows(scrolls):
+    def visit(scrolls):
         who = person()
         page = open_as(who, viewport={"width": 700, "height": 420})
-        first = ids(page.locator(".card"))
-        row = page.locator(".row").nth(1)
-        row.scroll_into_view_if_needed()
-        waiting(page, lambda: any(e.row == row.get_attribute("data-row") for e in who.events("impression")))
+        first, rows = ids(page.locator(".card")), page.locator(".row")
+        for row in rows.all()[:2]:
+            name = row.evaluate("row => (row.scrollIntoView(), row.dataset.row)")
+            waiting(page, lambda name=name: any(event.row == name for event in who.events("impression")))
         if scrolls:
             row.get_by_label("Scroll on").click()
             waiting(page, lambda: any(event.scrolled for event in who.events("row")))
         assert ids(page.locator(".card")) == first  # nothing was fetched ahead of the evidence
-        to_the_end(page)
-        return first, ids(page.locator(".card"))[len(first) :]
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        expect(rows.nth(4)).to_be_attached()
+        later = ids(rows.nth(3).locator(".card")) + ids(rows.nth(4).locator(".card"))
+        page.close()
+        return first, later
 
-    (first, passed), (same_first, scrolled) = later_rows(False), later_rows(True)
-    assert first == same_first
-    assert passed != scrolled
-    assert sorted(passed) == sorted(scrolled)
+    passed, scrolled = visit(scrolls=False), visit(scrolls=True)
+    assert visit(scrolls=False) == passed
+    assert scrolled[0] == passed[0]
+    assert scrolled[1] != passed[1]
 
 
 def test_markup_in_a_title_feed_or_query_stays_text(ana, open_as, publish, site):

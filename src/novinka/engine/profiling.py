@@ -19,6 +19,7 @@ from novinka.topics import current
 from novinka.topics.labels import Labeller, by_topic
 
 INTERESTS, DEEPEST, UNTOUCHED = 10, 8, 6
+CONSULTED = 8  # of a topic's purest articles, for the spelling of its words
 
 
 class Profiling(Reading):
@@ -43,7 +44,7 @@ class Profiling(Reading):
             def coverage(topic: int) -> Coverage:
                 assert state.topics.model
                 labeller = Labeller(corpus, lambda _, docs: int(docs[0]))
-                label, words, headline = labeller.name(state.topics.model.top[0][topic], topics[topic])
+                label, words, headline = labeller.name(state.topics.model.top[0][topic], topics[topic][:CONSULTED])
                 return Coverage(label or headline, words, *counts[topic])
 
             return Profile(
