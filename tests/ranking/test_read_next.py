@@ -92,3 +92,24 @@ def test_bad_arguments_are_named(engine):
         engine.read_next("fire", limit=-1)
     with pytest.raises(UnknownChoiceError, match="more-like-this"):
         engine.read_next("fire", method="magic")
+
+
+def test_the_first_quote_tells_the_headlines_news(engine):
+    news = "The harbour master of Lindholm resigned over the fire at the grain terminal."
+    asides = "Gulls circled above idle cranes all afternoon. Local cafes reported brisk trade in soup."
+    engine.add_articles(
+        [{"id": "quits", "title": "Harbour master resigns over grain fire", "text": f"{asides} {news}"}]
+    )
+    pick = next(pick for pick in engine.read_next("fire") if pick.id == "quits")
+    assert pick.new_sentences[0] == news
+
+
+def test_what_others_opened_next_settles_a_close_call(engine):
+    first, second = (pick.id for pick in engine.read_next("fire"))
+    engine.record(
+        {"reader": f"reader-{n}", "article": article, "time": f"2024-03-04T12:0{minute}:00Z"}
+        for n in range(50)
+        for minute, article in enumerate(("fire", second))
+    )
+    picks = engine.read_next("fire", at=datetime(2024, 3, 4, 12, 5, tzinfo=UTC))
+    assert [pick.id.removesuffix("-copy") for pick in picks] == [id.removesuffix("-copy") for id in (second, first)]

@@ -3,5 +3,6 @@
 from novinka.arrays.column import Array, Column, Columns
 from novinka.arrays.kernels import inline, kernel
 from novinka.arrays.names import PADDING, Names, packed
+from novinka.arrays.scratch import SLOTS, Scratch
 
-__all__ = ["PADDING", "Array", "Column", "Columns", "Names", "inline", "kernel", "packed"]
+__all__ = ["PADDING", "SLOTS", "Array", "Column", "Columns", "Names", "Scratch", "inline", "kernel", "packed"]

@@ -80,6 +80,9 @@ class Catalog(Columns):
 
     def docs_of(self, ids: Sequence[str]) -> Array:
         """Each article's newest doc; -1 for one that has not arrived."""
+        if len(ids) == 1:  # as in most requests; several times quicker
+            number = self.ids.find(ids[0])
+            return np.array([self.latest.array[number] if number >= 0 else -1], np.int32)
         docs = self.ids.find_all(ids)
         known = docs >= 0
         docs[known] = self.latest.array[docs[known]]
@@ -92,10 +95,10 @@ class Catalog(Columns):
             doc = int(self.previous.array[doc])
 
     def id_of(self, doc: int) -> str:
-        return self.ids[self.article.array[doc]]
+        return self.ids[self.article.array.item(doc)]
 
     def source_of(self, doc: int) -> str:
-        return self.sources[self.source.array[doc]]
+        return self.sources[self.source.array.item(doc)]
 
     def published_at(self, doc: int) -> datetime:
-        return from_microseconds(int(self.published.array[doc]) * SECOND)
+        return from_microseconds(self.published.array.item(doc) * SECOND)

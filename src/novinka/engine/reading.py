@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from novinka import ranking
+from novinka.corpus.catalog import SECOND
 from novinka.engine.core import clock, visible_doc
 from novinka.engine.exploring import Exploring
 from novinka.engine.gate import Passage
@@ -17,6 +18,7 @@ from novinka.model import Novelty, Pick, Quote, fields
 from novinka.novelty import Reader
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
+from novinka.ranking.appeal import appeal
 from novinka.ranking.by_novelty import needs_topics, read_next_by
 from novinka.ranking.collectors import COLLECTORS
 from novinka.ranking.editorial import edited
@@ -94,9 +96,12 @@ class Reading(Exploring):
             return ranking.catch_up(view, doc, words)
 
     def _view(self, article: str, reader: str | None, at: datetime | None) -> tuple[View, int, Passage]:
-        state, passage = self._passage_at(clock(at))
+        now = clock(at)
+        state, passage = self._passage_at(now)
         story_of, known = state.stories.of_doc.array, self._reader(state, reader)
-        view = View(state.corpus, story_of, passage.visible, known, state.topics.model)
+        number = -1 if reader is None else state.history.readers.find(fields.name("reader", reader))
+        crowd = partial(appeal, state.audience, state.corpus.catalog, number, now=now / SECOND)
+        view = View(state.corpus, story_of, passage.visible, known, state.topics.model, crowd)
         return view, visible_doc(state, passage.known, article), passage
 
     def _reader(self, state: State, name: str | None) -> Reader:

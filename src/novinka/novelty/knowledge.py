@@ -1,6 +1,7 @@
 """What someone has been told."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -44,9 +45,14 @@ class Knowledge:
         partly = corpus.texts.doc_sentences.array.searchsorted(self.quoted, "right") - 1
         return self.docs[~np.isin(self.docs, partly)]
 
-    def last_read(self, corpus: Corpus, doc: int) -> int:
-        """The last revision of the doc's article that is known whole, up to the doc itself; or -1."""
-        return next((revision for revision in corpus.catalog.revisions(doc) if self.has_whole(corpus, revision)), -1)
+    def revisions_read(self, corpus: Corpus, docs: Array) -> dict[int, int]:
+        """By place in `docs`: the last revision of the article, up to that doc, that is known whole, if any is."""
+        catalog = corpus.catalog
+        return {
+            i: revision
+            for i in (self.has(docs) | (catalog.previous.array[docs] >= 0)).nonzero()[0].tolist()
+            for revision in islice((r for r in catalog.revisions(int(docs[i])) if self.has_whole(corpus, r)), 1)
+        }
 
     def after_reading(self, corpus: Corpus, docs: Array) -> "Knowledge":
         quoted, edges = self.quoted, corpus.texts.doc_sentences.array
@@ -54,4 +60,4 @@ class Knowledge:
             quoted = quoted[~np.isin(edges.searchsorted(quoted, "right") - 1, docs)]
         known = np.concatenate((self.docs, np.fromiter(set(docs[~self.has(docs)].tolist()), np.int64)))
         known.sort(kind="stable")  # which merely merges two runs
-        return replace(self, docs=known, quoted=quoted)
+        return Knowledge(known, quoted, self.not_repeats, self.not_same_story)

@@ -5,25 +5,18 @@ and a rare term, which can tie distant articles together, is read in full anyway
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, inline, kernel
+from novinka.arrays import SLOTS, Array, inline, kernel
 from novinka.corpus import Corpus
-from novinka.novelty.knowledge import Knowledge
-from novinka.novelty.scratch import scratch
 
-KEY_TERMS = 10
+KEY_TERMS = 10  # by which a doc is matched with known ones
+REACH = 64  # postings of each that are read on either side of the doc
 LEAD_TERMS = 30  # a doc's first terms, from its headline and lead, count double
 TERMS_READ, TERMS_READ_EACH = 150, 50  # of one doc; of each of many
-
-# A background is the known docs that bear on a doc.
-REACH = 64  # postings read on each side of the doc
-SMALL_HISTORY = 2_000  # words; this little is compared whole
-LEAST_SHARE, CLOSE_SHARE = 0.25, 0.5  # of the doc's key terms
-LOOSE_WORDS = 300  # known docs that are not close only fill the background up to this
-CLOSE_DOCS, CLOSE_WORDS, MOST_DOCS = 3, 1_000, 32  # close ones are taken whole, until there are enough by both counts
+BINS = 128
 
 
 class Query(NamedTuple):
@@ -31,70 +24,35 @@ class Query(NamedTuple):
     weights: Array  # they sum to 1
 
 
-class Backgrounds(NamedTuple):
-    """For each of some docs, the known docs that bear on it, closest first. Rows are padded with -1."""
+class Nearby:
+    """Searches in the corpus as it stands now, for one request."""
 
-    docs: Array
-    shares: Array  # of the doc's key terms
-    sentences: Array  # what is known of them: row i has sentences[bounds[i]:bounds[i + 1]]
-    bounds: Array
+    def __init__(self, corpus: Corpus) -> None:
+        vectors, postings = corpus.vectors, corpus.postings
+        self._vectors = vectors.bounds.array, vectors.terms.array, vectors.counts.array, vectors.frequency.array
+        self._postings = postings.newest.array, postings.earlier.array, postings.bounds.array, postings.docs.array
+        self._counts, self._lengths = postings.counts.array, vectors.lengths.array
+        self._population, all_lengths = vectors.totals.array.tolist()
+        self._usual_length = all_lengths / max(self._population, 1)
+        self._slots = SLOTS.zeros(max(len(self._lengths), len(vectors.frequency.array)))
 
+    def key_terms(self, docs: Array, weights: Array, count: int) -> Query:
+        """The terms that best tell these docs, weighted so, from all others."""
+        return Query(*_key_terms(docs, weights, count, self._vectors, self._population, self._slots))
 
-def key_terms(corpus: Corpus, docs: Array, weights: Array, count: int = KEY_TERMS) -> Query:
-    """The terms that best tell these docs, weighted so, from all others."""
-    return Query(*_key_terms(docs, weights, count, _vectors(corpus), corpus.vectors.population, scratch(corpus)))
+    def search(self, query: Query, around: int, reach: int, visible: Array, count: int) -> tuple[Array, Array]:
+        """The best visible docs, best first, and their scores. Reads `reach` postings on each side of `around`."""
+        return _search(
+            *query, around, reach, count, self._postings, self._counts, self._lengths, self._usual_length, visible,
+            self._slots,
+        )  # fmt: skip
 
+    def closest(self, docs: Array, known: Array, count: int) -> tuple[Array, Array]:
+        """For each doc, a row of the known docs with most of its key terms, and one of their shares of them.
 
-def search(corpus: Corpus, query: Query, around: int, reach: int, visible: Array, count: int) -> tuple[Array, Array]:
-    """The best visible docs for the query, best first, and their scores.
-
-    Reads `reach` postings, a power of two, on each side of the doc `around`.
-    """
-    vectors = corpus.vectors
-    usual_length = vectors.totals.array[1] / max(vectors.population, 1)
-    lengths = vectors.lengths.array
-    docs, scores = _search(*query, around, reach, _postings(corpus), lengths, usual_length, visible, scratch(corpus))
-    if len(docs) > count:
-        best = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
-        docs, scores = docs[best], scores[best]
-    order = (-scores).argsort(kind="stable")[:count]
-    return docs[order], scores[order]
-
-
-def backgrounds(corpus: Corpus, docs: Array, knowledge: Knowledge) -> Backgrounds:
-    texts = corpus.texts
-    return Backgrounds(*_backgrounds(
-        docs, knowledge.docs, knowledge.quoted, _vectors(corpus), corpus.vectors.population, _postings(corpus),
-        texts.doc_sentences.array, texts.sentence_words.array, scratch(corpus), np.zeros(len(knowledge.docs)),
-    ))  # fmt: skip
-
-
-def _vectors(corpus: Corpus) -> tuple[Array, ...]:
-    vectors = corpus.vectors
-    return vectors.bounds.array, vectors.terms.array, vectors.counts.array, vectors.frequency.array
-
-
-def _postings(corpus: Corpus) -> tuple[Array, ...]:
-    postings = corpus.postings
-    return (
-        postings.newest.array,
-        postings.earlier.array,
-        postings.bounds.array,
-        postings.docs.array,
-        postings.counts.array,
-    )
-
-
-@kernel
-def _place(ascending: Array, start: Any, stop: int, value: int) -> int:
-    """The first place in start:stop with at least this value."""
-    while start < stop:
-        middle = (start + stop) // 2
-        if ascending[middle] < value:
-            start = middle + 1
-        else:
-            stop = middle
-    return int(start)
+        Rows are padded with -1. If they have room for all the known docs, those that share nothing are in them too.
+        """
+        return _closest(docs, known, count, self._vectors, self._population, self._postings, self._slots)
 
 
 @inline
@@ -108,14 +66,36 @@ def _meet(item: int, slot_of: Array, found: Array, size: int) -> tuple[np.uint32
 
 
 @inline
-def _keep_best(items: Array, values: Array, item: int, value: float) -> None:
-    """Insert into a short list that is kept in descending order of value."""
-    at = len(values) - 1
-    if value > values[at]:
-        while at and values[at - 1] < value:
-            items[at], values[at] = items[at - 1], values[at - 1]
-            at -= 1
-        items[at], values[at] = item, value
+def _insert(items: Array, values: Array, last: int, item: int, value: float) -> None:
+    """Into a list in descending order of value, whose place `last` is free or given up."""
+    at = np.uint64(last)
+    while at and values[np.uint32(at - np.uint64(1))] < value:
+        items[at], values[at] = items[at - np.uint64(1)], values[at - np.uint64(1)]
+        at -= np.uint64(1)
+    items[at], values[at] = item, value
+
+
+@kernel
+def _best(items: Array, values: Array, size: int, count: int) -> tuple[Array, Array]:
+    """Of the first `size` items, the `count` with the greatest values (which are positive), in descending order."""
+    # A histogram shows which values stand no chance, so that few are sorted.
+    top, tally = 1e-300, np.zeros(BINS + 1, np.int32)
+    for i in range(size):
+        top = max(top, values[i])
+    scale = BINS / top
+    for i in range(size):
+        tally[np.uint32(values[i] * scale)] += 1
+    least, above = BINS, tally[BINS]
+    while least and above < count:
+        least -= 1
+        above += tally[least]
+    count, kept = min(count, size), 0
+    best, best_values = np.empty(count, np.int64), np.zeros(count)
+    for i in range(size):
+        if values[i] * scale >= least and (kept < count or values[i] > best_values[count - 1]):
+            kept = min(kept + 1, count)
+            _insert(best, best_values, kept - 1, items[i], values[i])
+    return best, best_values
 
 
 @kernel
@@ -127,120 +107,120 @@ def _key_terms(
     found, totals, size = np.empty(most * len(docs) + 1, np.uint32), np.zeros(most * len(docs) + 1), 0
     for d in range(len(docs)):
         start = bounds[docs[d]]
-        for i in range(start, min(bounds[docs[d] + 1], start + most)):
-            slot, size = _meet(terms[i], slot_of, found, size)
-            totals[slot] += doc_weights[d] * math.sqrt(counts[i]) * (1 + (i - start < LEAD_TERMS))
-    best, weights = np.zeros(count, np.int64), np.zeros(count)
+        for i in range(min(bounds[docs[d] + 1] - start, most)):
+            at = np.uint64(start + i)
+            slot, size = _meet(terms[at], slot_of, found, size)
+            totals[slot] += doc_weights[d] * math.sqrt(np.float32(counts[at])) * (1 + (i < LEAD_TERMS))
     for i in range(size):
         slot_of[found[i]] = 0
         holders = frequency[found[i]]
-        weight = totals[i] * math.log(np.float32((population + 10) / (holders + 0.5)))
-        _keep_best(best, weights, found[i], weight if holders > 1 else weight / 8)  # unique terms seldom find anything
-    size, total = min(size, len(best)), 0.0
-    for i in range(size):
+        totals[i] *= math.log(np.float32(population + 10) / np.float32(holders + 0.5))
+        totals[i] *= 1 if holders > 1 else 1 / 8  # unique terms seldom find anything
+    best, weights = _best(found, totals, size, count)
+    total = 0.0
+    for i in range(len(weights)):
         total += weights[i]
-    for i in range(size):
+    for i in range(len(weights)):
         weights[i] /= total
-    return best[:size], weights[:size]
+    return best, weights
 
 
 @kernel
 def _window(term: int, around: int, postings: tuple[Array, ...], places: Array) -> int:
     """Fill `places` with the term's postings nearest a doc, at most half on each side. Returns how many."""
-    newest, earlier, bounds, docs, _ = postings
-    # Runs come newest first, so the later postings go round a ring, where nearer ones replace those further off.
-    run, reach, later, before = newest[term], len(places) // 2, 0, 0
-    while run >= 0 and before < reach:
+    newest, earlier, bounds, docs = postings
+    run, reach, later = newest[term], len(places) // 2, 0
+    while run >= 0:  # count the postings from the doc on; runs come newest first
         start, stop = bounds[run], bounds[run + 1]
-        middle = stop if before else start if docs[start] >= around else _place(docs, start, stop, around)
-        for i in range(min(stop, middle + reach) - 1, middle - 1, -1):
-            places[later & (reach - 1)] = i
-            later += 1
-        for i in range(middle - 1, max(start, middle - reach + before) - 1, -1):
-            places[min(later, reach) + before] = i
-            before += 1
-        run = earlier[run]
-    return min(later, reach) + before
+        if docs[start] < around:
+            size = stop - start
+            while size > 1:
+                start += size // 2 * (docs[np.uint64(start + size // 2)] < around)
+                size -= size // 2
+            later += stop - start - 1
+            break
+        later, run = later + stop - start, earlier[run]
+    run, skip, wanted, size = newest[term], max(later - reach, 0), min(later, reach) + reach, 0
+    while run >= 0 and size < wanted:
+        length = bounds[run + 1] - bounds[run]
+        last, taken = bounds[run + 1] - 1 - skip, min(max(length - skip, 0), wanted - size)
+        for i in range(taken):
+            places[np.uint64(size + i)] = last - i
+        run, skip, size = earlier[run], max(skip - length, 0), size + taken
+    return size
 
 
 @kernel
 def _search(
-    terms: Array, weights: Array, around: int, reach: int, postings: tuple[Array, ...], lengths: Array,
-    usual_length: float, visible: Array, slot_of: Array,
+    terms: Array, weights: Array, around: int, reach: int, count: int, postings: tuple[Array, ...], counts: Array,
+    lengths: Array, usual_length: float, visible: Array, slot_of: Array,
 ) -> tuple[Array, Array]:  # fmt: skip
-    docs, counts = postings[3], postings[4]
-    places, size = np.empty(2 * reach, np.uint64), 0
-    found, scores = np.empty(len(terms) * 2 * reach + 1, np.int64), np.zeros(len(terms) * 2 * reach + 1)
+    docs, places, size = postings[3], np.empty(2 * reach, np.uint64), 0
+    found, scores = np.empty(len(terms) * 2 * reach + 1, np.uint32), np.zeros(len(terms) * 2 * reach + 1)
     for t in range(len(terms)):
+        weight = np.float32(weights[t])
         for i in range(_window(terms[t], around, postings, places)):
             slot, size = _meet(docs[places[i]], slot_of, found, size)
-            scores[slot] += weights[t] * counts[places[i]] / (counts[places[i]] + 0.7)
-    kept = 0
+            uses = np.float32(counts[places[i]])
+            scores[slot] += weight * uses / (uses + np.float32(0.7))
+    kept, per_term = np.int64(0), np.float32(0.5 / usual_length)
     for i in range(size):
         doc = found[i]
         slot_of[doc] = 0
-        found[kept], scores[kept] = doc, scores[i] / math.sqrt(0.5 + 0.5 * lengths[doc] / usual_length)
+        score = np.float32(scores[i]) / math.sqrt(np.float32(0.5) + per_term * np.float32(lengths[doc]))
+        found[np.uint64(kept)], scores[np.uint64(kept)] = doc, score
         kept += visible[doc]
-    return found[:kept], scores[:kept]
+    return _best(found, scores, kept, count)
 
 
 @kernel
-def _backgrounds(
-    docs: Array, known: Array, quoted: Array, vectors: tuple[Array, ...], population: int, postings: tuple[Array, ...],
-    doc_sentences: Array, sentence_words: Array, slot_of: Array, shares: Array,
-) -> tuple[Array, Array, Array, Array]:  # fmt: skip
+def _closest(
+    docs: Array, known: Array, count: int, vectors: tuple[Array, ...], population: int, postings: tuple[Array, ...],
+    slot_of: Array,
+) -> tuple[Array, Array]:  # fmt: skip
+    count, all_fit = min(count, len(known)), len(known) <= count
+    rows, row_shares = np.full((len(docs), max(count, 1)), -1, np.int64), np.zeros((len(docs), max(count, 1)))
+    if not count:
+        return rows, row_shares
     # Constants are passed as np.int64, or Numba would compile the callee again for that very value.
     queries = [
         _key_terms(docs[d : d + 1], np.ones(1), np.int64(KEY_TERMS), vectors, population, slot_of)
         for d in range(len(docs))
     ]
-    history_words = 0
+    # One known doc's terms are quicker to read than any postings.
+    marked = vectors[1][vectors[0][known[0]] : vectors[0][known[0] + 1]]
+    if len(known) == 1:
+        for i in range(len(marked)):
+            slot_of[marked[i]] = 1
+        for d in range(len(docs)):
+            rows[d, 0], (terms, weights) = known[0], queries[d]
+            for t in range(len(terms)):
+                row_shares[d, 0] += weights[t] * slot_of[terms[t]]
+        for i in range(len(marked)):
+            slot_of[marked[i]] = 0
+        return rows, row_shares
+
     for k in range(len(known)):
         slot_of[known[k]] = k + 1
-        if history_words <= SMALL_HISTORY:
-            history_words += sentence_words[doc_sentences[known[k] + 1]] - sentence_words[doc_sentences[known[k]]]
-    small = history_words <= SMALL_HISTORY and len(known) <= MOST_DOCS
-
-    closest, closeness = np.empty((len(docs), MOST_DOCS), np.int64), np.empty((len(docs), MOST_DOCS))
-    places, met = np.empty(2 * REACH, np.uint64), np.empty(KEY_TERMS * 2 * REACH + MOST_DOCS, np.int64)
-    sentences, bounds = [np.int64(0) for _ in range(0)], np.zeros(len(docs) + 1, np.int64)
+    holders, shares = postings[3], np.zeros(len(known))
+    places, met = np.empty(2 * REACH, np.uint64), np.empty(KEY_TERMS * 2 * REACH + count, np.int64)
     for d in range(len(docs)):
-        terms, weights = queries[d]
-        size = len(known) if small else 0
+        (terms, weights), size = queries[d], count if all_fit else 0
         for k in range(size):
             met[k] = k
         for t in range(len(terms)):
-            for i in range(_window(terms[t], docs[d], postings, places) if len(known) else 0):
-                k = slot_of[np.uint32(postings[3][places[i]])] - 1
+            for i in range(_window(terms[t], docs[d], postings, places)):
+                k = np.int64(slot_of[np.uint32(holders[places[i]])]) - 1
                 if k >= 0:
                     met[size] = k
-                    size += shares[k] == 0 and not small
+                    size += shares[k] == 0 and not all_fit
                     shares[k] += weights[t]
-        row, row_shares, words = closest[d], closeness[d], 0
-        for i in range(MOST_DOCS):
-            row[i], row_shares[i] = -1, -1.0 if small else LEAST_SHARE
-        for k in met[:size]:
-            _keep_best(row, row_shares, known[k], shares[k] + 1e-15 * k)  # among equals, the later doc
-            shares[k] = 0
-        for i in range(MOST_DOCS):
-            loose = not small and row_shares[i] < CLOSE_SHARE
-            if row[i] < 0 or (
-                words >= LOOSE_WORDS if loose else not small and i >= CLOSE_DOCS and words >= CLOSE_WORDS
-            ):
-                row[i], row_shares[i] = -1, 0
-                continue
-            start, stop = doc_sentences[row[i]], doc_sentences[row[i] + 1]
-            first, last = (
-                _place(quoted, np.int64(0), len(quoted), start),
-                _place(quoted, np.int64(0), len(quoted), stop),
-            )
-            for j in range(last - first or stop - start):
-                if loose and words >= LOOSE_WORDS:
-                    break
-                sentence = quoted[first + j] if first < last else start + j
-                sentences.append(sentence)
-                words += sentence_words[sentence + 1] - sentence_words[sentence]
-        bounds[d + 1] = len(sentences)
-    for doc in known:
-        slot_of[doc] = 0
-    return closest, closeness, np.array(sentences), bounds
+        row, row_share = rows[d], row_shares[d]
+        for i in range(size):
+            k = met[i]
+            share, shares[k] = shares[k] + 1e-15 * k, 0  # among equals, the later doc
+            if i < count or share > row_share[count - 1]:
+                _insert(row, row_share, min(i, count - 1), known[k], share)
+    for k in range(len(known)):
+        slot_of[known[k]] = 0
+    return rows, row_shares

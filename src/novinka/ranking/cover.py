@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, kernel
+from novinka.arrays import SLOTS, Array, kernel
 from novinka.corpus import BOILERPLATE, Corpus
 from novinka.novelty import Knowledge
-from novinka.novelty.scratch import scratch
 from novinka.text import NUMBER, STOP
 
-LEAD_WORDS = 150  # a passage is judged by the sentences that start within this many
-KNOWN_WORDS = 300  # and a known doc is read this far
+LEAD_WORDS = 150
+KNOWN_WORDS = 300  # a known doc is read this far
 FIGURE = 1.5  # a number's worth, against another term's
+UNIT = 2**16  # worth is counted in whole numbers, so that taking it all away leaves exactly none
 
 
 class Chosen(NamedTuple):
@@ -28,98 +28,104 @@ class Chosen(NamedTuple):
 
 def choose(
     corpus: Corpus, starts: Array, stops: Array, bonus: Array, known: Array, knowledge: Knowledge,
-    price: float, count: int,
+    price: float, count: int, lead: int = LEAD_WORDS,
 ) -> Chosen:  # fmt: skip
-    """Passage i is the sentences starts[i]:stops[i]. Its `bonus` is in units of an average passage's worth."""
+    """Passage i is the sentences starts[i]:stops[i], and is judged by those that start within `lead` words.
+
+    Its `bonus` is in units of an average passage's worth.
+    """
     texts, lexicon, vectors = corpus.texts, corpus.lexicon, corpus.vectors
-    quoted = [part for doc in known.tolist() if len(part := knowledge.quoted_from(corpus, doc))]
-    whole = known[[knowledge.has_whole(corpus, doc) for doc in known.tolist()]] if quoted else known
-    edges = texts.doc_sentences.array
-    starts = np.concatenate((starts, edges[whole], *quoted))
-    stops = np.concatenate((stops, edges[whole + 1], *(part + 1 for part in quoted)))
+    edges, quoted = texts.doc_sentences.array, []
+    if len(knowledge.quoted):
+        quoted = [part for doc in known.tolist() if len(part := knowledge.quoted_from(corpus, doc))]
+        known = known[[knowledge.has_whole(corpus, doc) for doc in known.tolist()]]
+    starts = np.concatenate((starts, edges[known], *quoted))
+    stops = np.concatenate((stops, edges[1:][known], *[part + 1 for part in quoted]))
     return Chosen(*_choose(
-        starts, stops, bonus, price, min(count, len(bonus)),
-        texts.sentence_words.array, texts.words.array, texts.flags.array,
-        lexicon.term_of.array, lexicon.flags.array, vectors.frequency.array, vectors.population, scratch(corpus),
+        starts, stops, bonus, price, min(count, len(bonus)), lead, texts.sentence_words.array, texts.words.array,
+        texts.flags.array, lexicon.term_of.array, lexicon.flags.array, vectors.frequency.array, vectors.population,
+        SLOTS.zeros(len(vectors.frequency.array)),
     ))  # fmt: skip
 
 
 @kernel
 def _choose(
-    starts: Array, stops: Array, bonus: Array, price: float, count: int, sentence_words: Array, words: Array,
-    sentence_flags: Array, term_of: Array, flags: Array, frequency: Array, population: int, local_of: Array,
+    starts: Array, stops: Array, bonus: Array, price: float, count: int, lead: int, sentence_words: Array,
+    words: Array, sentence_flags: Array, term_of: Array, flags: Array, frequency: Array, population: int,
+    last_of: Array,
 ) -> tuple[Array, Array]:  # fmt: skip
     """The passages after the first len(bonus) are the known ones."""
     passages, room = len(bonus), 2
     for p in range(passages):
-        room += min(sentence_words[stops[p]] - sentence_words[starts[p]], 2 * LEAD_WORDS)
-    # Each passage's distinct terms, numbered from 1, as entries grouped by sentence.
-    entries, sentence_ends, passage_ends = (
-        np.empty(room, np.int32),
-        np.zeros(room, np.int32),
-        np.zeros(passages + 1, np.int32),
-    )
-    term_word, holders, last_holder = np.empty(room, np.int32), np.zeros(room, np.int32), np.zeros(room, np.int32)
-    lengths = np.zeros(passages)
-    terms = size = sentences = 0
+        room += min(sentence_words[stops[p]] - sentence_words[starts[p]], 2 * lead)
+    # An entry, numbered from 1, is a term's first use in a passage. A term's entries are chained from `last_of` back.
+    entry_word, earlier, sentence_of = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint32)
+    entry_ends, sentence_ends = np.ones(passages + 1, np.int64), np.zeros(passages + 1, np.int64)
+    lengths, size, sentences, all_words = np.zeros(passages), np.uint32(1), 0, 1e-9
     for p in range(passages):
+        first_entry = size
         for s in range(starts[p], stops[p]):
-            if lengths[p] >= LEAD_WORDS:
+            if lengths[p] >= lead:
                 break
             if sentence_flags[s] & BOILERPLATE and stops[p] - starts[p] > 1:
                 continue
-            stop = min(sentence_words[s + 1], sentence_words[s] + LEAD_WORDS)
+            stop = min(sentence_words[s + 1], sentence_words[s] + lead)
             lengths[p] += stop - sentence_words[s]
-            for word in words[sentence_words[s] : stop]:  # without branches, which the CPU could not predict
-                term, counted = np.uint32(term_of[np.uint32(word)]), flags[np.uint32(word)] & STOP == 0
-                first_use = counted & (local_of[term] == 0)
-                term_word[terms + 1] = word
-                terms += first_use
-                own = local_of[term] = np.uint32(local_of[term] + first_use * terms)
-                fresh = counted & (last_holder[own] != p + 1)
-                entries[size] = own
-                size += fresh
-                holders[own] += fresh
-                last_holder[own] += fresh * (p + 1 - last_holder[own])
+            begun = end = size
+            for i in range(sentence_words[s], stop):  # without branches, which the CPU could not predict
+                word = entry_word[end] = np.uint32(words[np.uint64(i)])
+                end = np.uint32(end + (flags[word] & STOP == 0))
+            for i in range(begun, end):
+                word = entry_word[np.uint32(i)]
+                term = np.uint32(term_of[word])
+                last = last_of[term]
+                entry_word[size], earlier[size], sentence_of[size] = word, last, sentences
+                last_of[term] = size if last < first_entry else last
+                size = np.uint32(size + (last < first_entry))
             sentences += 1
-            sentence_ends[sentences] = size
-        passage_ends[p + 1] = sentences
+        entry_ends[p + 1], sentence_ends[p + 1], all_words = size, sentences, all_words + lengths[p]
 
-    worth = np.zeros(terms + 1)
-    for t in range(1, terms + 1):
-        rarity = math.log((population + 10) / (frequency[term_of[term_word[t]]] + 0.5))
-        support = math.sqrt(max(holders[t] - 1, 0.05))
-        worth[t] = rarity * support * math.sqrt(support) * (FIGURE if flags[term_word[t]] & NUMBER else 1)
+    # A term's worth is kept at its last entry, and a known term has none.
+    holders, last_entry, worth = np.zeros(size, np.float32), np.empty(size, np.uint32), np.zeros(size, np.int64)
+    for e in range(1, size):
+        holders[e] = holders[earlier[e]] + 1
+        last_entry[e] = last_of[np.uint32(term_of[entry_word[e]])]
+    for e in range(1, size):
+        if last_entry[e] == e:
+            holding = frequency[np.uint32(term_of[entry_word[e]])]
+            rarity = math.log(np.float32(population + 10) / np.float32(holding + 0.5))
+            support = math.sqrt(max(holders[e] - np.float32(1), np.float32(0.05)))
+            worth[e] = UNIT * rarity * support * math.sqrt(support) * (FIGURE if flags[entry_word[e]] & NUMBER else 1)
     for p in range(passages, len(starts)):
         start = sentence_words[starts[p]]
-        for word in words[start : min(sentence_words[stops[p]], start + KNOWN_WORDS)]:
-            worth[np.uint32(local_of[np.uint32(term_of[np.uint32(word)])])] = 0
-    for t in range(1, terms + 1):
-        local_of[term_of[term_word[t]]] = 0
+        for i in range(start, min(sentence_words[stops[p]], start + KNOWN_WORDS)):
+            worth[last_of[np.uint32(term_of[np.uint32(words[np.uint64(i)])])]] = 0
+    totals = np.zeros(sentences, np.int64)
+    for e in range(1, size):
+        last_of[np.uint32(term_of[entry_word[e]])] = 0
+        totals[sentence_of[e]] += worth[last_entry[e]]
 
     order, fresh_share = np.empty(count, np.int64), np.empty(count)
-    gains, taken, all_words = np.empty(passages), np.zeros(passages, np.bool_), 1e-9
-    for p in range(passages):
-        all_words += lengths[p]
+    gains, gained, taken = np.empty(sentences, np.float32), np.zeros(sentences + 1), np.zeros(passages, np.bool_)
     for place in range(count):
-        all_gains = 1e-9
-        for p in range(passages):
-            gain = 0.0
-            for s in range(passage_ends[p], passage_ends[p + 1]):
-                total = 0.0
-                for t in entries[sentence_ends[s] : sentence_ends[s + 1]]:
-                    total += worth[np.uint32(t)]
-                gain += math.sqrt(math.sqrt(total))
-            gains[p] = gain
-            all_gains += gain
+        for s in range(sentences):
+            gains[s] = math.sqrt(math.sqrt(np.float32(totals[s])))
+        for s in range(sentences):
+            gained[s + 1] = gained[s] + gains[s]
         best, best_value = 0, -np.inf
         for p in range(passages):
-            value = passages * (gains[p] / all_gains - price * lengths[p] / all_words) + bonus[p]
+            gain = (gained[sentence_ends[p + 1]] - gained[sentence_ends[p]]) / (gained[sentences] + 1e-9)
+            value = passages * (gain - price * lengths[p] / all_words) + bonus[p]
             if value > best_value and not taken[p]:
                 best, best_value = p, value
-        chosen, unknown = entries[sentence_ends[passage_ends[best]] : sentence_ends[passage_ends[best + 1]]], 0
-        for t in chosen:
-            unknown += worth[t] > 0
-            worth[t] = 0
-        order[place], fresh_share[place], taken[best] = best, unknown / max(len(chosen), 1), True
+        unknown = 0
+        for e in range(entry_ends[best], entry_ends[best + 1]):
+            at = last_entry[np.uint32(e)]
+            told, worth[at] = worth[at], 0
+            unknown += told > 0
+            while at and told:
+                totals[sentence_of[at]] -= told
+                at = earlier[at]
+        order[place], taken[best] = best, True
+        fresh_share[place] = unknown / max(entry_ends[best + 1] - entry_ends[best], 1)
     return order, fresh_share

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array
-from novinka.novelty.nearby import Query, key_terms, search
+from novinka.arrays import Array, kernel
+from novinka.novelty.nearby import Nearby, Query
 from novinka.ranking.view import View
 
 QUERY_TERMS, FEEDBACK_DOCS = 32, 20
@@ -20,6 +20,8 @@ SAME_STORY = 1.2  # what a score is multiplied by
 DISTANT = 0.6  # likewise, for an article from another time; halfway there after:
 DAYS_AFTER, DAYS_BEFORE = 14, 7
 KNOWN_DOCS = 12
+
+_ONE = np.ones(1)
 
 
 class Related(NamedTuple):
@@ -36,40 +38,63 @@ def related(view: View, doc: int, least: int) -> Related:
     Searches twice: for the doc's key terms, then also for those of its closest matches (Rocchio feedback). Copies of
     the doc stay, since one may correct it, but they neither steer the search nor use up places.
     """
-    corpus, lengths = view.corpus, view.corpus.vectors.lengths.array
-    query = key_terms(corpus, np.array([doc]), np.ones(1), QUERY_TERMS // (2 if lengths[doc] >= FULL_LENGTH else 1))
-    docs, scores = search(corpus, query, doc, NEAR, view.visible, 2 * NEAR)
+    nearby, lengths = Nearby(view.corpus), view.corpus.vectors.lengths.array
+    query = nearby.key_terms(np.array([doc]), _ONE, QUERY_TERMS // (2 if lengths[doc] >= FULL_LENGTH else 1))
+    docs, scores = nearby.search(query, doc, NEAR, view.visible, 2 * NEAR)
     if not len(docs):
         return Related(docs, scores, 0, docs, query)
-    own = scores[(docs == doc).argmax()]
-    is_copy = (abs(scores / own - 1) < COPY) & (abs(lengths[docs] / lengths[doc] - 1) < COPY) & (docs != doc)
-    copies, docs, scores = docs[is_copy], docs[~is_copy][:FEEDBACK_DOCS], scores[~is_copy][:FEEDBACK_DOCS]
-    docs = np.append(docs, doc)
+    docs, weights, copies, trust = _feedback(doc, docs, scores, lengths)
 
-    usual = np.minimum(lengths[docs], FULL_LENGTH).sum() / len(docs)
-    trust = max(float(usual - EXCERPT) / (FULL_LENGTH - EXCERPT), 0)
     narrowing = 2 if trust >= FULL else 1
-    count = max(least, round(CANDIDATES * (1 - 0.8 * trust))) + len(
-        copies
-    )  # others could not make up for their relevance
-    weights = scores ** (2 * trust)
-    query = key_terms(corpus, docs, np.append(weights, trust * weights.sum() + 1e-9), QUERY_TERMS // narrowing)
-    docs, scores = search(corpus, query, doc, FAR // narrowing, view.visible, 3 * count)
-
-    scores *= _nearness(view, docs, doc)
-    order = (-scores).argsort(kind="stable")
-    docs, scores = docs[order], scores[order]
-    leaders = (scores[(docs[:, None] != copies).all(axis=1)] if len(copies) else scores)[:LEADERS]
-    relevance = scores * (len(leaders) / max(leaders.sum(), 1e-9))
-    docs = docs[relevance >= LEAST_RELEVANCE]
+    count = max(least, round(CANDIDATES * (1 - 0.8 * trust))) + len(copies)  # others are too far behind in relevance
+    query = nearby.key_terms(docs, weights, QUERY_TERMS // narrowing)
+    docs, scores = nearby.search(query, doc, FAR // narrowing, view.visible, 3 * count)
+    docs, relevance = _relevant(doc, docs, scores, copies, view.corpus.catalog.published.array, view.story_of)
     offered = view.welcome(docs).nonzero()[0][:count]
     return Related(docs[offered], relevance[offered], trust, docs[view.reader.knowledge.has(docs)][:KNOWN_DOCS], query)
 
 
-def _nearness(view: View, docs: Array, doc: int) -> Array:
-    """What time and story say of each doc's relevance, as a factor."""
-    published = view.corpus.catalog.published.array
-    days = (published[docs] - published[doc]) / 86_400
-    factor: Array = DISTANT + (1 - DISTANT) / (1 + (days / np.where(days > 0, DAYS_AFTER, DAYS_BEFORE)) ** 2)
-    factor[view.story_of[docs] == view.story_of[doc]] *= SAME_STORY
-    return factor
+@kernel
+def _feedback(doc: int, matches: Array, scores: Array, lengths: Array) -> tuple[Array, Array, Array, float]:
+    """The docs that steer the second search, their weights, the doc's copies, and the trust."""
+    own = scores[0]
+    for i in range(len(matches)):
+        own = scores[i] if matches[i] == doc else own
+    docs, weights, copies = np.empty(FEEDBACK_DOCS + 1, np.int64), np.empty(FEEDBACK_DOCS + 1), matches.copy()
+    size = copied = 0
+    length = min(lengths[doc], FULL_LENGTH)
+    for i, match in enumerate(matches):
+        if abs(scores[i] / own - 1) < COPY and abs(lengths[match] / lengths[doc] - 1) < COPY and match != doc:
+            copies[copied], copied = match, copied + 1
+        elif size < FEEDBACK_DOCS:
+            docs[size], weights[size], size = match, scores[i], size + 1
+            length += min(lengths[match], FULL_LENGTH)
+    trust = max((length / (size + 1) - EXCERPT) / (FULL_LENGTH - EXCERPT), 0)
+    docs[size], weights[size] = doc, 1e-9
+    for i in range(size):
+        weights[i] **= 2 * trust
+        weights[size] += trust * weights[i]
+    return docs[: size + 1], weights[: size + 1], copies[:copied], trust
+
+
+@kernel
+def _relevant(
+    doc: int, docs: Array, scores: Array, copies: Array, published: Array, story_of: Array
+) -> tuple[Array, Array]:
+    """Weighs in time and story, in place, and returns the docs that are then relevant enough, with their relevance."""
+    for i in range(len(docs)):
+        match, at = docs[i], i
+        days = (published[match] - published[doc]) / 86_400
+        score = scores[i] * (DISTANT + (1 - DISTANT) / (1 + (days / (DAYS_AFTER if days > 0 else DAYS_BEFORE)) ** 2))
+        score *= SAME_STORY if story_of[match] == story_of[doc] else 1
+        while at and scores[at - 1] < score:
+            docs[at], scores[at], at = docs[at - 1], scores[at - 1], at - 1
+        docs[at], scores[at] = match, score
+    leaders, total, kept = 0, 1e-12, 0
+    for i in range(len(docs)):
+        if leaders < LEADERS and docs[i] not in copies:
+            leaders, total = leaders + 1, total + scores[i]
+    for i in range(len(docs)):
+        scores[i] *= leaders / total
+        kept += scores[i] >= LEAST_RELEVANCE
+    return docs[:kept], scores[:kept]

@@ -1,6 +1,7 @@
 """The store as one reader sees it in one request."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,10 +19,13 @@ class View:
     visible: Array  # per doc: the gate's mask
     reader: Reader
     topics: TopicModel | None = None  # for the published methods
+    appeal: Callable[[int, Array], Array | float] | None = None  # the audience's bonus for docs, as read after a doc
 
     def after_reading(self, doc: int) -> "View":
-        knowledge = self.reader.knowledge.after_reading(self.corpus, np.array([doc]))
-        return replace(self, reader=replace(self.reader, knowledge=knowledge))
+        reader = self.reader
+        knowledge = reader.knowledge.after_reading(self.corpus, np.array([doc]))
+        reader = Reader(knowledge, reader.dismissed, reader.muted_sources, reader.muted_words)
+        return View(self.corpus, self.story_of, self.visible, reader, self.topics, self.appeal)
 
     def judge(self, docs: Array, knowledge: Knowledge | None = None, *, brief: bool = True) -> list[Judgement]:
         """What each doc adds to this knowledge, by default the reader's."""

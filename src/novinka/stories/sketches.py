@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, inline, kernel
+from novinka.arrays import Array, Column, Columns, Scratch, inline, kernel
 from novinka.corpus import TITLE, Corpus
-from novinka.stories.scratch import Scratch
 from novinka.text import NUMBER, STOP
 
 SKETCH_TERMS = 64

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns
+from novinka.arrays import Array, Column, Columns, Scratch
 from novinka.corpus import Corpus
 from novinka.stories import clustering
 from novinka.stories.headline import most_typical
 from novinka.stories.neighbours import Neighbours
-from novinka.stories.scratch import Scratch
 from novinka.stories.sketches import Sketches
 
 
