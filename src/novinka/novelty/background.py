@@ -25,6 +25,7 @@ SAME_STORY, VERSION, EDITION, READ, NOT_A_REPEAT = 1, 2, 4, 8, 16
 
 
 class Backgrounds(NamedTuple):
+    docs: Array  # row i has the known docs that bear on doc i, closest first, padded with -1
     sentences: Array  # doc i has sentences[bounds[i]:bounds[i + 1]], the closest known doc's first
     bounds: Array
     ties: Array
@@ -43,7 +44,7 @@ def backgrounds(corpus: Corpus, story_of: Array, docs: Array, knowledge: Knowled
         marks[np.isin(catalog.article.array[closest], list(knowledge.not_same_story))] &= ~np.uint8(SAME_STORY)
     ties, read = np.bitwise_or.reduce(marks, axis=1), knowledge.revisions_read(corpus, docs)
     if not (read or knowledge.not_same_story or knowledge.not_repeats or max(ties.tolist()) >= EDITION):
-        return Backgrounds(sentences, bounds, ties, read)
+        return Backgrounds(closest, sentences, bounds, ties, read)
 
     parts = [sentences[bounds[i] : bounds[i + 1]] for i in range(len(docs))]
     for i, (doc, article) in enumerate(zip(docs.tolist(), catalog.article.array[docs].tolist(), strict=True)):
@@ -55,7 +56,7 @@ def backgrounds(corpus: Corpus, story_of: Array, docs: Array, knowledge: Knowled
             parts[i] = _with_last_edition(corpus, parts[i], closest[i, marks[i] & EDITION > 0])
         if article in knowledge.not_repeats and read.get(i) != doc:
             ties[i] |= NOT_A_REPEAT
-    return Backgrounds(np.concatenate(parts), np.cumsum([0, *map(len, parts)]), ties, read)
+    return Backgrounds(closest, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), ties, read)
 
 
 def _known_since(corpus: Corpus, read: int, doc: int, knowledge: Knowledge) -> Array:
@@ -90,6 +91,8 @@ def _gather(
             loose = not whole and share < CLOSE_SHARE
             enough = words >= LOOSE_WORDS if loose else i >= CLOSE_DOCS and words >= CLOSE_WORDS
             if known < 0 or (not whole and (enough or share <= LEAST_SHARE)):
+                for j in range(i, closest.shape[1]):
+                    closest[d, j] = -1
                 break
             same_outlet = source[known] == source[doc] and source[doc] > 0
             marks[d, i] = (

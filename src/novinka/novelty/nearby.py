@@ -5,7 +5,7 @@ and a rare term, which can tie distant articles together, is read in full anyway
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def _insert(items: Array, values: Array, last: int, item: int, value: float) -> 
 
 
 @kernel
-def _best(items: Array, values: Array, size: int, count: int) -> tuple[Array, Array]:
+def _best(items: Array, values: Array, size: Any, count: Any) -> tuple[Array, Array]:
     """Of the first `size` items, the `count` with the greatest values (which are positive), in descending order."""
     # A histogram shows which values stand no chance, so that few are sorted.
     top, tally = 1e-300, np.zeros(BINS + 1, np.int32)
@@ -210,7 +210,7 @@ def _closest(
             met[k] = k
         for t in range(len(terms)):
             for i in range(_window(terms[t], docs[d], postings, places)):
-                k = np.int64(slot_of[np.uint32(holders[places[i]])]) - 1
+                k = slot_of[np.uint32(holders[places[i]])] - 1
                 if k >= 0:
                     met[size] = k
                     size += shares[k] == 0 and not all_fit

@@ -7,7 +7,7 @@ import numpy as np
 from novinka.arrays import Array
 from novinka.model.views import Report
 from novinka.novelty import Knowledge
-from novinka.novelty.nearby import backgrounds
+from novinka.novelty.background import backgrounds
 from novinka.ranking.picks import QUOTED
 from novinka.ranking.view import View
 
@@ -23,7 +23,7 @@ def story_docs(view: View, members: Array, doc: int) -> Array:
 
 def closest(view: View, doc: int, knowledge: Knowledge) -> int | None:
     """The known doc that is most like this one, among those that may be shown."""
-    near = backgrounds(view.corpus, np.array([doc]), knowledge).docs[0].tolist()
+    near = backgrounds(view.corpus, view.story_of, np.array([doc]), knowledge).docs[0].tolist()
     return next((other for other in near if other >= 0 and view.visible[other]), None)
 
 
