@@ -10,14 +10,13 @@ from itertools import combinations
 import msgspec
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, kernel
+from novinka.arrays import SLOTS, Array, Column, Columns, kernel
 from novinka.corpus import Corpus
 from novinka.engine import facts
 from novinka.engine.carriage import Carriage, Carried
 from novinka.novelty import Knowledge, judge
-from novinka.novelty.judge import EDITION_GAP, EDITION_TERMS
-from novinka.novelty.nearby import REACH, key_terms, search
-from novinka.novelty.scratch import scratch
+from novinka.novelty.background import EDITION_GAP, EDITION_SHARE
+from novinka.novelty.nearby import KEY_TERMS, REACH, Nearby
 from novinka.store import Fact
 from novinka.stories import Stories
 
@@ -101,16 +100,18 @@ class _Comparison:
     def _closest(self, everything: Array) -> Iterator[tuple[int, int, float, float]]:
         """One doc of each text, with the share of our terms that it has, and of its terms that we have."""
         corpus, doc, vectors = self._corpus, self._doc, self._corpus.vectors
-        found, _ = search(corpus, key_terms(corpus, np.array([doc]), np.ones(1)), doc, REACH, everything, CANDIDATES)
+        nearby = Nearby(corpus)
+        query = nearby.key_terms(np.array([doc]), np.ones(1), KEY_TERMS)
+        found, _ = nearby.search(query, doc, REACH, everything, CANDIDATES)
         story = self._stories.members(self._stories.of_doc.array[doc])
         others = np.union1d(found[found < doc], story[story < doc][-CANDIDATES:])[::-1].copy()
-        shares = _shares(doc, others, vectors.bounds.array, vectors.terms.array, scratch(corpus))
+        shares = _shares(doc, others, vectors.bounds.array, vectors.terms.array, SLOTS.zeros(len(vectors.frequency)))
         close = np.flatnonzero(shares.max(axis=1) >= LEAST_SHARE)
         if not len(close):
             return
         close = close[(-shares[close].sum(axis=1)).argsort(kind="stable")]
         others, shares = others[close], shares[close]
-        passed, compared = self._outdated(others[shares[:, 0] >= EDITION_TERMS]), 0
+        passed, compared = self._outdated(others[shares[:, 0] >= EDITION_SHARE]), 0
         texts = self._repeats.texts(others, corpus).tolist()
         for other, text, (our_share, their_share) in zip(others.tolist(), texts, shares.tolist(), strict=True):
             if text not in passed and compared < COMPARED:
