@@ -56,19 +56,23 @@ _WORD = re.compile(r"\w+(?:[.'’]\w+)*")
 
 def news_in(sentence: str, place: int) -> str:
     """None of a byline or the like, and what follows a dateline. `place` is the sentence's in its doc."""
-    if len(sentence) <= LONGEST and _is_furniture(sentence):
-        return ""
-    dateline = place < OPENING and _DATELINE.match(sentence, 0, LONGEST)
-    return sentence[dateline.end() :] if dateline else sentence
+    return "" if is_furniture(sentence) else sentence[dateline_length(sentence) if place < OPENING else 0 :]
+
+
+def dateline_length(sentence: str) -> int:
+    """How many characters at its start only say where, when and by whom it was filed."""
+    found = _DATELINE.match(sentence, 0, LONGEST)
+    return found.end() if found else 0
 
 
 def dateline_words(sentence: str) -> int:
-    """How many words at its start only say where, when and by whom it was filed."""
-    dateline = _DATELINE.match(sentence, 0, LONGEST)
-    return len(_WORD.findall(dateline[0])) if dateline else 0
+    length = dateline_length(sentence)
+    return length and len(_WORD.findall(sentence, 0, length))
 
 
-def _is_furniture(sentence: str) -> bool:
+def is_furniture(sentence: str) -> bool:
+    if len(sentence) > LONGEST:
+        return False
     lower = sentence.lower()
     if _OPENING.match(lower) or (len(sentence) < 100 and _WHOLE_LINE.fullmatch(sentence.rstrip(".: "))):
         return True

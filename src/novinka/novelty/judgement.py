@@ -6,7 +6,7 @@ from novinka.corpus import Texts
 from novinka.model import Novelty, Verdict
 from novinka.novelty.compare import CHANGED, REWORDED, Comparison
 from novinka.novelty.furniture import news_in
-from novinka.novelty.quoting import is_statement, stands_alone
+from novinka.novelty.quoting import is_heading, is_statement, leans_back
 
 HALF_NOVEL = 2.0  # the expected number of unknown facts that scores 0.5
 MOST_CHANGES = 8  # among the highlights
@@ -89,7 +89,7 @@ class Judgement:
             if found.status[i] == CHANGED:
                 best += [i] if self._text(i) else []
             elif i != found.title and is_statement(text := self._text(i)):
-                (best if stands_alone(text) else weaker).append(i)
+                (weaker if is_heading(text) or leans_back(text) else best).append(i)
         return (best + weaker)[:count]
 
     def _text(self, i: int) -> str:

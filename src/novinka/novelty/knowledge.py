@@ -1,7 +1,6 @@
 """What someone has been told."""
 
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
@@ -45,14 +44,14 @@ class Knowledge:
         partly = corpus.texts.doc_sentences.array.searchsorted(self.quoted, "right") - 1
         return self.docs[~np.isin(self.docs, partly)]
 
+    def last_read(self, corpus: Corpus, doc: int) -> int:
+        """The last revision of the doc's article that is known whole, up to the doc itself; or -1."""
+        return next((revision for revision in corpus.catalog.revisions(doc) if self.has_whole(corpus, revision)), -1)
+
     def revisions_read(self, corpus: Corpus, docs: Array) -> dict[int, int]:
-        """By place in `docs`: the last revision of the article, up to that doc, that is known whole, if any is."""
-        catalog = corpus.catalog
-        return {
-            i: revision
-            for i in (self.has(docs) | (catalog.previous.array[docs] >= 0)).nonzero()[0].tolist()
-            for revision in islice((r for r in catalog.revisions(int(docs[i])) if self.has_whole(corpus, r)), 1)
-        }
+        """`last_read` of each doc that has one, by its place in `docs`."""
+        possible = (self.has(docs) | (corpus.catalog.previous.array[docs] >= 0)).nonzero()[0].tolist()
+        return {i: read for i in possible if (read := self.last_read(corpus, int(docs[i]))) >= 0}
 
     def after_reading(self, corpus: Corpus, docs: Array) -> "Knowledge":
         quoted, edges = self.quoted, corpus.texts.doc_sentences.array

@@ -11,12 +11,12 @@ def is_statement(text: str) -> bool:
     """As against a label, a table's cell, a question or a sentence that was cut off."""
     if not text or text.endswith((":", "?", "...", "…")):
         return False
-    return len(text) >= 40 or len(text.encode()) >= (40 if text[-1].isalnum() else 20)
+    return len(text) >= 40 or len(text.encode()) >= (40 if is_heading(text) else 20)
 
 
-def stands_alone(statement: str) -> bool:
-    """As against a heading or a caption, which has no closing punctuation, or a sentence that leans back."""
-    return not (statement[-1].isalnum() or _LEANS_BACK.match(statement))
+def is_heading(text: str) -> bool:
+    """Or a caption: a line with no closing punctuation."""
+    return text[-1].isalnum()
 
 
 def leans_back(text: str) -> bool:

@@ -15,7 +15,7 @@ from novinka.ranking.related import FULL, related
 from novinka.ranking.view import View
 
 PRICE = 1.2  # of a word, against the candidates' average worth per word
-FRESH = 0.25  # with a smaller share of unknown terms, a candidate may be a copy of an earlier pick
+FRESH = 0.25  # with a smaller share of unknown terms, a candidate may copy or retell an earlier pick
 FULL_LEAD = 90  # words; a full article has told its news by then
 FOLLOW_UP = 2.5  # places that a later report on a known story moves up the finished list
 
@@ -64,7 +64,10 @@ def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
                     share < FRESH * (1 - 0.6 * trust) and _repeats_offer(view, found, offered)
                 ):
                     continue
-                if found.only_rewords and not found.revises:  # not sure enough to fold, but not worth a good place
+                retells = bool(offered) and share < FRESH * trust and not found.changes
+                if (
+                    retells or found.only_rewords
+                ) and not found.revises:  # not sure enough to fold, but not worth a good place
                     reworded.append(found)
                 else:
                     offered.append(found.doc)
