@@ -12,6 +12,7 @@ from novinka.formats import read_articles
 LINK = "https://gazette.example/bridge"
 TEASER = "The harbour bridge closed on Monday."
 PAID = f"{TEASER} Engineers found cracks in two girders. Repairs will cost 4 million and take until summer."
+CHOIR = {"link": "https://gazette.example/choir", "title": "Choir wins", "description": "Pupils sang."}
 
 
 def item(text, link=LINK):
@@ -87,6 +88,30 @@ def test_a_feed_that_is_no_longer_shared_revises_only_for_its_followers(site, fo
         site.feed("/a", item(text))
         follower.refresh()
         assert (texts(engine.shared()), texts(ana())) == ([TEASER], [text])
+
+
+@pytest.mark.parametrize("ben_first", [True, False])
+def test_a_feed_that_moves_keeps_its_archive_for_its_own_followers(site, follower, engine, ana, ben, ben_first):
+    paid, free = follower.add(site.feed("/paid", item(PAID)), owner="ana"), site.feed("/free", CHOIR)
+    if ben_first:
+        follower.add(free, owner="ben")
+    site.serve("/paid", status=301, Location="/free")
+    follower.refresh()
+    follower.add(free, owner="ben")
+    assert (set(texts(ana())), texts(ben())) == ({PAID, "Pupils sang."}, ["Pupils sang."])
+    assert [follower.add(url, owner="ana").id for url in (free, paid.url)] == [paid.id] * 2
+
+
+def test_feeds_that_come_to_one_address_are_listed_and_removed_as_one(target, site, following):
+    with Engine.open(target) as engine:
+        follower = following(engine)
+        follower.add(site.feed("/old", item(PAID)))
+        new = follower.add(site.feed("/new", CHOIR)).url
+        site.serve("/old", status=301, Location="/new")
+        assert follower.refresh() == (0, 0)
+        assert ([feed.url for feed in engine.feeds()], set(texts(engine.shared()))) == ([new], {PAID, "Pupils sang."})
+        engine.remove_feed(new)
+        assert engine.feeds() == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -91,7 +91,7 @@ class Subscribing(Writing):
         added, items = Added(), distinct(listing.items)
         with self._replica.deciding() as (state, writer):
             tables = FeedTables(writer.connection)
-            if tables.id_of(poll.url) in (None, poll.id):  # or else it has moved to another feed, which delivers
+            if tables.move(poll):  # or else another feed delivers
                 delivery = Delivery(state, writer, poll, datetime.fromtimestamp(poll.checked, UTC))
                 carried, articles = delivery.take(items, listing), delivery.articles.values()
                 batch = [(article, facts.encode(article)) for article in articles]

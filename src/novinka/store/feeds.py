@@ -25,6 +25,7 @@ feeds = Table(
         Column(name, BigInteger, nullable=False, default=0)
         for name in ("interval", "due", "checked", "succeeded", "downloaded", "failures", "leased", "articles")
     ],  # `leased` is until when some process is fetching it
+    Column("moved", Text),  # where it is fetched from, if that is no longer `url`
 )
 subscriptions = Table(
     "novinka_subscriptions",
@@ -51,9 +52,11 @@ pauses = Table(
 )
 
 _SUBSCRIBED = sa.exists().where(subscriptions.c.feed == feeds.c.id)
+_ADDRESS = sa.func.coalesce(feeds.c.moved, feeds.c.url)
 _POLLS = sa.select(
     _SUBSCRIBED.where(subscriptions.c.full_text).label("full_text"),
-    *[feeds.c[name] for name in Poll.__struct_fields__ if name != "full_text"],
+    _ADDRESS.label("url"),
+    *[feeds.c[name] for name in Poll.__struct_fields__ if name not in ("full_text", "url")],
 ).order_by(feeds.c.due, feeds.c.id)
 _REFETCH = {"etag": "", "modified": "", "digest": "", "due": 0}
 
@@ -75,7 +78,8 @@ class FeedTables:
 
     def subscribe(self, owner: str, wish: Subscription) -> int:
         """Returns the feed's id."""
-        feed = self.id_of(wish.url) or self._run(feeds.insert().values(url=wish.url).returning(feeds.c.id)).scalar_one()
+        feed = next(iter(self._followed_at(owner, wish.url)), None) or self._id_of(wish.url)
+        feed = feed or self._run(feeds.insert().values(url=wish.url).returning(feeds.c.id)).scalar_one()
         if not self._run(subscriptions.select().where(_subscription(owner, feed))).first():
             self._run(subscriptions.insert().values(owner=owner, feed=feed))
         chosen = {name: value for name, value in msgspec.structs.asdict(wish).items() if value not in ("", None)}
@@ -90,12 +94,15 @@ class FeedTables:
             self._run(subscriptions.update().where(_subscription(owner, feed)).values(choices))
 
     def unsubscribe(self, owner: str, feed: int) -> None:
-        self._run(subscriptions.delete().where(_subscription(owner, feed)))
+        for each in self._followed_at(owner, self.poll(feed).url):
+            self._run(subscriptions.delete().where(_subscription(owner, each)))
 
     def followed(self, owner: str) -> list[Feed]:
+        """Feeds that have come to one address are listed once."""
         own = subscriptions.c.title.label("own_title"), subscriptions.c.folder, subscriptions.c.full_text
-        rows = self._run(sa.select(feeds, *own).where(_subscription(owner, feeds.c.id)))
-        return sorted(map(_feed, rows), key=lambda feed: (feed.folder.casefold(), feed.title.casefold(), feed.id))
+        rows = self._run(sa.select(feeds, *own).where(_subscription(owner, feeds.c.id)).order_by(feeds.c.id.desc()))
+        distinct = {feed.url: feed for feed in map(_feed, rows)}.values()
+        return sorted(distinct, key=lambda feed: (feed.folder.casefold(), feed.title.casefold(), feed.id))
 
     def folders(self, owner: str) -> dict[str, list[int]]:
         query = sa.select(subscriptions.c.folder, subscriptions.c.feed).where(subscriptions.c.owner == owner)
@@ -110,9 +117,6 @@ class FeedTables:
         row = self._run(subscriptions.select().where(_subscription("", feed))).first()
         return (row.title, row.folder) if row else ("", "")
 
-    def id_of(self, url: str) -> int | None:
-        return self._run(sa.select(feeds.c.id).where(feeds.c.url == url)).scalar()
-
     def poll(self, feed: int) -> Poll:
         return self.polls(feeds.c.id == feed)[0]
 
@@ -122,21 +126,36 @@ class FeedTables:
     def update(self, feed: int, **values: object) -> None:
         self._run(feeds.update().where(feeds.c.id == feed).values(values))
 
+    def move(self, poll: Poll) -> bool:
+        """Note where a fetch was redirected to. False if the feed has handed its subscribers to the one that is there.
+
+        A feed with articles is never given to those who subscribe at its new address: they would read a lapsed paid
+        feed's archive, or whatever a stranger's feed had listed before it pointed there.
+        """
+        row = self._run(feeds.select().where(feeds.c.id == poll.id)).one()
+        if poll.url == (row.moved or row.url):
+            return True
+        if row.articles:
+            self.update(poll.id, moved=poll.url)
+            return True
+        if (other := self._id_of(poll.url)) is None:
+            self.update(poll.id, url=poll.url)
+            return True
+        moving = subscriptions.c.feed == poll.id
+        already = self._run(sa.select(subscriptions.c.owner).where(subscriptions.c.feed == other)).scalars().all()
+        self._run(subscriptions.delete().where(moving, subscriptions.c.owner.in_(already)))
+        self._run(subscriptions.update().where(moving).values(feed=other))
+        for feed in (poll.id, other):
+            self.update(feed, **_REFETCH)
+        return False
+
     def save(self, poll: Poll) -> None:
-        """End a fetch, and its lease. A feed that has moved to another's address hands its subscribers over."""
-        values = msgspec.structs.asdict(poll) | {"leased": 0}
+        """End a fetch, and its lease."""
+        values = msgspec.structs.asdict(poll)
+        del values["url"]
         if not values.pop("full_text") and self.poll(poll.id).full_text:  # switched on during the fetch
             values |= _REFETCH
-        if (other := self.id_of(poll.url) or poll.id) != poll.id:
-            values = {"leased": 0} | _REFETCH
-            already = sa.select(subscriptions.c.owner).where(subscriptions.c.feed == other)
-            moving = subscriptions.c.feed == poll.id
-            self._run(
-                subscriptions.delete().where(moving, subscriptions.c.owner.in_(self._run(already).scalars().all()))
-            )
-            self._run(subscriptions.update().where(moving).values(feed=other))
-            self.update(other, **_REFETCH)
-        self.update(poll.id, **values)
+        self.update(poll.id, **(values if self.move(poll) else {}), leased=0)
 
     def remembered(self, feed: int, listed: Sequence[Sequence[Any]]) -> list[Remembered]:
         """The feed's items that share a GUID, link, title or text with any of these, oldest first."""
@@ -158,6 +177,13 @@ class FeedTables:
         numbered = [*changed, *[item._replace(number=number) for number, item in enumerate(new, first)]]
         if rows := [dict(zip(items.c.keys(), (feed, *item[:3], *item.marks), strict=True)) for item in numbered]:
             self._run(items.insert(), rows)
+
+    def _id_of(self, url: str) -> int | None:
+        return self._run(sa.select(feeds.c.id).where(feeds.c.url == url)).scalar()
+
+    def _followed_at(self, owner: str, url: str) -> Sequence[int]:
+        query = sa.select(feeds.c.id).where(_subscription(owner, feeds.c.id), url == _ADDRESS)
+        return self._run(query.order_by(feeds.c.id)).scalars().all()
 
 
 class Schedule:
@@ -211,10 +237,11 @@ def _feed(row: Any) -> Feed:
     if not row.failures and row.checked > row.succeeded:
         health = "paused"
     times = [datetime.fromtimestamp(time, UTC) if time else None for time in (row.checked, row.succeeded, row.due)]
-    title = row.own_title or row.title or without_login(row.url)
+    url = row.moved or row.url
+    title = row.own_title or row.title or without_login(url)
     return Feed(
         row.id,
-        row.url,
+        url,
         title,
         row.folder,
         row.site,
