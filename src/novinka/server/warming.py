@@ -1,30 +1,53 @@
 """Loads or compiles the kernels before the first request, which would otherwise wait for seconds."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
+from novinka.audience.forest import Forest, flattened
 from novinka.demo import FIRST_READ, READER, sample_articles
-from novinka.engine import Engine
+from novinka.engine import Engine, facts
+from novinka.ranking.recommend import RECOMMEND_METHODS
+from novinka.store import Database, Log
 from novinka.web.rendering import compile_templates
+
+_SEARCH_MODELS = ("vector", "fuzzy", "lsi", "belief")  # those with kernels of their own
 
 
 def warm(engine: Engine) -> None:
     """Kernels belong to the process, so a throwaway store warms them even if the real one is empty."""
     compile_templates()
-    with TemporaryDirectory() as folder, Engine.open(f"{folder}/db") as writer, Engine.open(f"{folder}/db") as follower:
+    with TemporaryDirectory() as folder:
+        _rehearse(f"{folder}/db")
+    one_leaf = flattened({"tree_info": [{"tree_structure": {"leaf_value": 0}}]})
+    Forest(one_leaf).effects(np.zeros((1, 1)))  # the sample is too small to learn a blend from
+    for story in engine.stories(limit=1):  # loads the real state, and fills its caches
+        _ask(engine, story.articles[-1], READER)
+
+
+def _rehearse(target: str) -> None:
+    with Engine.open(target) as writer, Engine.open(target) as follower:
         follower.follow()
         articles = sample_articles(datetime.now(UTC))
         ids = [article.id for article in articles]
         writer.add_articles(articles)
         writer.record({"reader": f"r{n}", "article": id, "region": "x"} for n in range(5) for id in ids[n::3])
-        writer.record([{"reader": READER, "article": FIRST_READ}, {"reader": READER, "shown": ids}])
         writer.maintain()
+        row = follower.front_page(READER).rows[0].id
+        seen = [{"shown": ids, "row": row}, {"type": "row", "row": row, "scrolled": True}, {"article": FIRST_READ}]
+        writer.record(event | {"reader": READER} for event in seen)
+        with closing(Database(target)) as database, Log(database).writing() as log:  # the sample's stories never merge
+            log.append([facts.merge_fact(*[int(story.id) for story in writer.stories(limit=2)])])
         _ask(follower, FIRST_READ, READER)
         follower.rank(READER, ids)
         follower.topics()
         follower.story(follower.stories()[0].id)
-    for story in engine.stories(limit=1):  # loads the real state, and fills its caches
-        _ask(engine, story.articles[-1], READER)
+        for method in RECOMMEND_METHODS:
+            follower.recommend(READER, method=method)
+        for model in _SEARCH_MODELS:
+            follower.search("harbour bridge", model=model)
 
 
 def _ask(engine: Engine, article: str, reader: str) -> None:
@@ -36,4 +59,4 @@ def _ask(engine: Engine, article: str, reader: str) -> None:
     engine.profile(reader)
     engine.front_page(reader)
     for query in ("harbour bridge", '"harbour bridge" AND NOT ferry'):
-        engine.search(query)
+        engine.search(query, snippets=True)
