@@ -14,7 +14,7 @@ import httpx
 import numpy as np
 
 from benchmarks.common import Figure, news
-from benchmarks.http import _novinka
+from benchmarks.serving import serving
 from novinka import Engine
 
 VISITS, ANSWERS = 40, 4
@@ -36,7 +36,7 @@ def run(data: Path) -> Iterator[Figure]:
             largest = [story.articles[-1] for story in engine.stories(limit=VISITS, days=None)]
             token = engine.issue_pass(account.name, "session").token
         with (
-            _novinka(str(db)) as (url, _),
+            serving(str(db)) as (url, _),
             httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http,
         ):
             yield from measure(http, [(row["id"], row["title"]) for row in rng.sample(rows[-3000:], VISITS)], largest)
