@@ -33,7 +33,7 @@ def deliver(engine: Engine, feed: int, listed: list[Item]) -> None:
     name, now = f"Feed {feed}", int(time.time())
     for item in listed:
         item.article.source = name
-    engine.deliver(Poll(feed, _url(feed), checked=now, succeeded=now, due=2**40), Listing(name, "", listed))
+    engine.deliver(Poll(feed, _url(feed), checked=now, succeeded=now, due=now + 86_400), Listing(name, "", listed))
 
 
 def fill(engine: Engine, supply: Iterator[Item]) -> None:
