@@ -1,5 +1,6 @@
 """The reader as people use it, in Chromium."""
 
+import random
 import re
 
 import pytest
@@ -145,30 +146,37 @@ def test_only_what_was_on_screen_is_reported_and_back_restores_without_reporting
     waiting(page, lambda: reports)
 
 
-def test_scrolling_one_row_changes_later_rows(person, open_as):
-    """New readers get the same first rows. Two pass the second row by, and one scrolls it sideways."""
+def test_scrolling_one_row_changes_later_rows(person, open_as, publish):
+    """Two new readers have the same rows, each from one of two feeds. One scrolls a row, and the other passes it by."""
+    rng, tags, feeds = random.Random(0), [], []
+
+    def words(count):
+        return " ".join("".join(rng.choices("bcdfgklmnprtvz", k=7)) for _ in range(count))
+
+    for source in ("Sailing", "Baking"):
+        tags += words(4).split()
+        feeds.append(publish(source, [(words(4), f"{words(20)} {tag}.") for _ in range(5) for tag in tags[-4:]]))
 
     def visit(scrolls):
+        """The source of the second row, and of the first that is chosen afterwards."""
         who = person()
+        for feed in feeds:
+            who.follow(feed)
+        who.engine.set_preferences(who.name, searches=tags)
         page = open_as(who, viewport={"width": 700, "height": 420})
-        first, rows = ids(page.locator(".card")), page.locator(".row")
-        for row in rows.all()[:2]:
-            name = row.evaluate("row => (row.scrollIntoView(), row.dataset.row)")
-            waiting(page, lambda name=name: any(event.row == name for event in who.events("impression")))
+        rows = page.locator(".row")
+        name = rows.nth(1).evaluate("row => (row.scrollIntoView(), row.dataset.row)")
+        waiting(page, lambda: any(event.row == name for event in who.events("impression")))
         if scrolls:
-            row.get_by_label("Scroll on").click()
+            rows.nth(1).get_by_label("Scroll on").click()
             waiting(page, lambda: any(event.scrolled for event in who.events("row")))
-        assert ids(page.locator(".card")) == first  # nothing was fetched ahead of the evidence
+        assert rows.count() == 3  # nothing was fetched ahead of the evidence
         page.evaluate("scrollTo(0, document.body.scrollHeight)")
-        expect(rows.nth(4)).to_be_attached()
-        later = ids(rows.nth(3).locator(".card")) + ids(rows.nth(4).locator(".card"))
-        page.close()
-        return first, later
+        return [rows.nth(n).locator(".byline b").first.inner_text() for n in (1, 3)]
 
-    passed, scrolled = visit(scrolls=False), visit(scrolls=True)
-    assert visit(scrolls=False) == passed
-    assert scrolled[0] == passed[0]
-    assert scrolled[1] != passed[1]
+    (passed, after_passing), (scrolled, after_scrolling) = visit(scrolls=False), visit(scrolls=True)
+    assert passed == scrolled == after_scrolling
+    assert {after_passing, after_scrolling} == {"Sailing", "Baking"}
 
 
 def test_markup_in_a_title_feed_or_query_stays_text(ana, open_as, publish, site):
