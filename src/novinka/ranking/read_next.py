@@ -52,27 +52,25 @@ def _offers(view: View, doc: int, limit: int) -> Iterator[Judgement]:
     starts, stops = corpus.texts.doc_sentences.array[docs], corpus.texts.doc_sentences.array[1:][docs]
     lead = FULL_LEAD if trust >= FULL else LEAD_WORDS
     offered: list[int] = []
-    reworded: list[Judgement] = []
+    doubtful: list[Judgement] = []  # not sure enough to fold, but not worth a good place
     done = 0
     while done < len(docs):
-        order, fresh = choose(corpus, starts, stops, bonus, known, knowledge, PRICE, 3 * done + limit + 2, lead)
+        order, fresh = choose(corpus, starts, stops, bonus, known, knowledge, PRICE, 3 * done + limit + 5, lead)
+        shares = fresh.tolist()
         while done < len(order):
-            batch = slice(done, done + max(limit - len(offered), 1))
-            for found, share in zip(view.judge(docs[order[batch]]), fresh[batch].tolist(), strict=True):
-                done += 1
-                if found.verdict == "repeat" or (
-                    share < FRESH * (1 - 0.6 * trust) and _repeats_offer(view, found, offered)
-                ):
+            wanted = max(limit - len(offered), 1)
+            wanted += sum([share < FRESH * trust for share in shares[done : done + wanted]])
+            for found in view.judge(docs[order[done : done + wanted]]):
+                share, done = shares[done], done + 1
+                if found.verdict == "repeat":
                     continue
                 retells = bool(offered) and share < FRESH * trust and not found.changes
-                if (
-                    retells or found.only_rewords
-                ) and not found.revises:  # not sure enough to fold, but not worth a good place
-                    reworded.append(found)
-                else:
+                if (retells or found.only_rewords) and not found.revises:
+                    doubtful.append(found)
+                elif share >= FRESH * (1 - 0.6 * trust) or not _repeats_offer(view, found, offered):
                     offered.append(found.doc)
                     yield found
-    for found in reworded:
+    for found in doubtful:
         if not _repeats_offer(view, found, offered):
             offered.append(found.doc)
             yield found
