@@ -91,3 +91,15 @@ def test_timeless_events_keep_their_ids_when_the_file_is_mended_or_grows(events)
     second = events("user,item\nana,a1\nbo,a2\nana,a1\nana,a3\n")
     assert (first[0], first[2]) == (second[0], second[2])
     assert len({event.id for event in second}) == 4
+
+
+def test_timeless_events_keep_their_ids_when_rows_are_inserted_or_the_first_is_mended(events):
+    before = events("user,item,type\nana,a1,clik\nbo,a2,click\ncy,a2,click\n")[1:]
+    after = events("user,item,type\nana,a1,click\nana,a3,click\nbo,a2,click\nbo,a2,click\ncy,a2,click\n")
+    assert [after[2], after[4]] == before
+    assert len({event.id for event in after}) == 5
+
+
+def test_two_timeless_logs_share_no_event(events):
+    monday, tuesday = events("user,item\nana,a1\nbo,a2\n"), events("user,item\ncy,a1\nbo,a2\n")
+    assert len({event.id for event in monday + tuesday}) == 4
