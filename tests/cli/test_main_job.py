@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -70,3 +71,23 @@ def test_the_demo_shows_repeats_only_on_the_side_of_similarity(novinka):
 def test_help_loads_nothing_heavy():
     probe = "import sys, novinka.cli; print(*{'numpy', 'sqlalchemy', 'rich', 'litestar', 'aiohttp'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_one_line_answers_come_as_json_too(novinka):
+    novinka("record", "-", given="user_id,item_id\nana,first\n")
+    assert json.loads(novinka("backup", "saved.db", "--json")) == {"rows": 1}
+    assert json.loads(novinka("erase", "ana", "--json")) == {"erased": 1}
+    assert json.loads(novinka("rules", "add", "block", "--source", "wire", "--json"))["source"] == "wire"
+
+
+def test_output_that_cannot_be_written_is_no_crash(novinka, tmp_path):
+    novinka("import", "-", given='{"id": "a", "title": "Žilina 東京"}')
+    assert "?ilina ??" in novinka("stories", PYTHONIOENCODING="ascii")
+    command = [sys.executable, "-m", "novinka", "export", "articles"]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as closed, Path("/dev/full").open("wb") as full:
+        for out, message in ((closed, ""), (full, "error: No space left on device\n")):
+            done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, text=True, env=buffered)
+            assert (done.returncode, done.stderr) == (1, message)

@@ -1,6 +1,7 @@
 """The command line. It translates arguments and prints answers; the engine is imported only once a command runs."""
 
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -73,12 +74,31 @@ def options(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and slow our start
     gc.set_threshold(200_000)  # loading libraries makes many objects and no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal's encoding may lack an article's letters
     try:
-        app(prog_name="novinka")
+        _run()
     except NovinkaError as error:
-        from novinka.cli.output import complain
-
-        complain(f"error: {error}")
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again to write what is left, and complain
+        if isinstance(error, BrokenPipeError):  # whoever was reading has seen enough
+            sys.exit(1)
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
     finally:
         gc.freeze()  # nor is there any point in looking for garbage on the way out
+
+
+def _run() -> None:
+    try:
+        app(prog_name="novinka")
+    finally:
+        if sys.stdout:
+            sys.stdout.flush()  # a short answer meets a full disk or a closed pipe only now
+
+
+def _fail(message: str) -> None:
+    from novinka.cli.output import complain
+
+    complain(f"error: {message}")
+    sys.exit(1)

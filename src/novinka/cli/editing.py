@@ -25,10 +25,14 @@ def add(
     factor: Annotated[float | None, typer.Option(help="What a boost multiplies scores by.")] = None,
     since: Time = None,
     until: Time = None,
+    as_json: AsJson = False,
 ) -> None:
     """Add a rule on the articles that match, and print its id. A takedown --until is an embargo; --since, an expiry."""
+    from novinka.cli.output import report
+
     with opened(context) as engine:
-        print(engine.set_rule(context.params).id)
+        rule = engine.set_rule({key: value for key, value in context.params.items() if key != "as_json"})
+    report(rule, rule.id, as_json)
 
 
 @rules.command("list")
@@ -55,9 +59,10 @@ def remove(context: typer.Context, id: str) -> None:
 
 
 @commands.command()
-def erase(context: typer.Context, reader: str) -> None:
+def erase(context: typer.Context, reader: str, as_json: AsJson = False) -> None:
     """Delete all that a reader did, from the log and from what was derived from it."""
-    from novinka.cli.output import counted, show
+    from novinka.cli.output import counted, report
 
     with opened(context) as engine:
-        show(f"Erased {counted(engine.erase(reader), 'event')}.")
+        count = engine.erase(reader)
+    report({"erased": count}, f"Erased {counted(count, 'event')}.", as_json)

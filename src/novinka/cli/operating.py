@@ -13,33 +13,31 @@ Store = Annotated[str, typer.Argument(help="A path or a postgresql:// URL.")]
 
 
 @commands.command()
-def backup(context: typer.Context, file: Path) -> None:
+def backup(context: typer.Context, file: Path, as_json: AsJson = False) -> None:
     """Save the store to a new SQLite file, even while it is being served. `copy` restores it."""
-    from novinka.cli.output import counted, counting, show_line
+    from novinka.cli.output import counted, counting, report
 
     with opened(context) as engine, counting("Copying rows") as progress:
         rows = engine.backup(file, progress=progress)
-    show_line(f"Saved {counted(rows, 'row')} in {file}")
+    report({"rows": rows}, f"Saved {counted(rows, 'row')} in {file}", as_json)
 
 
 @commands.command()
-def copy(source: Store, target: Store) -> None:
+def copy(source: Store, target: Store, as_json: AsJson = False) -> None:
     """Copy a store or a backup into an empty store, between SQLite and PostgreSQL too."""
-    from novinka.cli.output import counted, counting, show_line
+    from novinka.cli.output import counted, counting, report
 
     with opened_at(source, create=False) as engine, counting("Copying rows") as progress:
         rows = engine.copy_to(target, progress=progress)
-    show_line(f"Copied {counted(rows, 'row')}.")
+    report({"rows": rows}, f"Copied {counted(rows, 'row')}.", as_json)
 
 
 @commands.command()
 def check(context: typer.Context, as_json: AsJson = False) -> None:
     """Verify the store, and rebuild its derived state from the log."""
-    from novinka.cli.output import counted, counting, print_json, show_line
+    from novinka.cli.output import counted, counting, report
 
     with opened(context) as engine, counting("Reading the whole log"):
         found = engine.check()
-    if as_json:
-        print_json(found)
-    else:
-        show_line(f"The store is sound: {counted(found.articles, 'article')}, {counted(found.readers, 'reader')}.")
+    contents = f"{counted(found.articles, 'article')}, {counted(found.readers, 'reader')}"
+    report(found, f"The store is sound: {contents}.", as_json)

@@ -48,6 +48,14 @@ def print_json(answer: object) -> None:
     sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(answer)) + b"\n")
 
 
+def report(answer: object, line: str, as_json: bool) -> None:
+    """The outcome of a command that has one line to say."""
+    if as_json:
+        print_json(answer)
+    else:
+        show_line(line)
+
+
 def when(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 

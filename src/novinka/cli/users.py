@@ -26,12 +26,15 @@ def add(
     name: str,
     from_stdin: FromStdin = False,
     owner: Annotated[bool, typer.Option("--owner", help="May manage accounts and keys. The first always may.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Make an account."""
+    from novinka.cli.output import report
+
     password = _password(from_stdin)
     with opened(context, create=True) as engine:
         account = engine.add_account(name, password, owner=owner)
-    print(f"Added {account.name}{', an owner' if account.is_owner else ''}.")
+    report(account, f"Added {account.name}{', an owner' if account.is_owner else ''}.", as_json)
 
 
 @users.command("list")
