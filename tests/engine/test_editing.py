@@ -133,3 +133,9 @@ def test_erasure_leaves_no_trace(target, tmp_path, wait):
         assert [event.reader for event in engine.export_events()] == ["ben"]
         files = [*filter(Path.is_file, folder.rglob("*")), *tmp_path.glob("news.db-wal"), *tmp_path.glob("news.db")]
         assert not [path for path in files if reader.encode() in path.read_bytes()]
+
+
+def test_a_rule_on_a_misspelt_language_is_refused(engine):
+    with pytest.raises(InputError, match="'Germn' is unknown"):
+        engine.set_rule({"action": "takedown", "language": "Germn"})
+    assert engine.rules() == []

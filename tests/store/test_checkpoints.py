@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from novinka import Engine
+from novinka.corpus.postings import Postings
 from novinka.demo import FIRST_READ, sample_articles
 from novinka.engine.state import State
 from novinka.store import checkpoints
@@ -100,4 +101,30 @@ def test_a_checkpoint_that_cannot_be_written_is_no_error(tmp_path, expected, cap
     fill(tmp_path / "news.db", ARTICLES)
     assert "no checkpoint was saved" in caplog.text
     with Engine.open(tmp_path / "news.db") as engine:
+        assert answers(engine) == expected
+
+
+def test_other_caches_keep_their_folders(tmp_path):
+    kept = fill(tmp_path / "news.db", ARTICLES[:60]) / "days" / "monday"
+    kept.parent.mkdir()
+    kept.write_text("topics")
+    (stray := kept.parent.with_name("stray")).touch()
+    fill(tmp_path / "news.db", ARTICLES[60:])
+    assert (kept.read_text(), stray.exists()) == ("topics", False)
+
+
+def test_a_state_that_was_interrupted_half_changed_is_neither_used_nor_saved(tmp_path, expected, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with Engine.open(tmp_path / "news.db") as engine:
+        engine.record([CLICK])
+        engine.add_articles(ARTICLES)
+        with monkeypatch.context() as patch:
+            patch.setattr(Postings, "_keep_runs", interrupt)  # just after the kernel, where a signal is handled
+            with pytest.raises(KeyboardInterrupt):
+                engine.search("harbour")
+    with Engine.open(tmp_path / "news.db") as engine:
+        postings = engine._replica.current().corpus.inverted
+        assert postings.newest.array.max(initial=-1) < len(postings.term)
         assert answers(engine) == expected

@@ -5,15 +5,18 @@ from typing import Any, Self
 
 from novinka.engine import facts
 from novinka.engine.core import Core
-from novinka.errors import NotFoundError
+from novinka.errors import FieldError, NotFoundError
 from novinka.model import Rule, fields
 from novinka.model.rules import MAX_HOURS, positive
+from novinka.text import language_code
 
 
 class Editing(Core):
     def set_rule(self, rule: Rule | Mapping[str, Any]) -> Rule:
         """Add a rule, or replace the one with its id. It holds from the next call on, for later articles too."""
         rule = Rule.checked(rule)
+        if rule.language and not language_code(rule.language):  # the rule would never hold, and nobody would know
+            raise FieldError("language", f"{rule.language!r:.60} is unknown; give a two-letter code such as de")
         self._replica.publish([facts.rule_fact(rule.id, rule)])
         return rule
 

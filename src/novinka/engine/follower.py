@@ -9,7 +9,7 @@ import msgspec
 from novinka.engine import facts
 from novinka.engine.state import State
 from novinka.errors import StoreError
-from novinka.store import Checkpoints, Log, Manifest, Mark, Writer
+from novinka.store import Checkpoints, Entry, Log, Manifest, Mark, Writer
 
 SPILL = 128_000_000  # bytes of log after which a long replay saves what it has, to keep its memory bounded
 
@@ -21,6 +21,7 @@ class Follower:
         self.state = State()
         self.base: Manifest | None = None  # the checkpoint that the state goes on from
         self.unsaved = 0  # bytes of log since
+        self._spill_at = SPILL
         # Facts that were deleted before the first was read have left no trace.
         self._born, self.is_tainted = log.head(), False
         if checkpoints and start:
@@ -31,27 +32,40 @@ class Follower:
     def catch_up(self, head: int, *, has_turn: bool = False) -> None:
         if self.state.mark.position >= head:
             return
-        spill_at = self.unsaved + SPILL
+        self._spill_at = self.unsaved + SPILL
         for entries in self._log.read(self.state.mark.position):
-            try:
-                self.state.apply(entries)
-            except msgspec.DecodeError as error:
-                span = f"{entries[0].position} to {entries[-1].position}"
-                raise StoreError(f"the log is damaged, among facts {span} ({error}); restore a backup") from error
-            self.is_tainted |= any(entry.kind in facts.DELETIONS and entry.position > self._born for entry in entries)
-            self.unsaved += sum([len(entry.body) for entry in entries])
-            if self._checkpoints and self.unsaved > spill_at:
-                with suppress(OSError), ExitStack() as turn:  # with no turn or no room, it only takes more memory
-                    if not has_turn:
-                        turn.enter_context(self._checkpoints.turn())
-                    self.save(self._checkpoints)
-                spill_at = self.unsaved + SPILL
+            self.take(entries, has_turn=has_turn)
+
+    def upcoming(self, mark: Mark) -> list[Entry]:
+        """The next few transactions, whole: part of one may show an article without whose feed it came from."""
+        entries: list[Entry] = []
+        for batch in self._log.read(mark.position):
+            entries += batch
+            if whole := next((n for n in range(len(entries), 0, -1) if entries[n - 1].logged != batch[-1].logged), 0):
+                return entries[:whole]
+        return entries
+
+    def take(self, entries: list[Entry], *, has_turn: bool = False) -> None:
+        try:
+            self.state.apply(entries)
+        except msgspec.DecodeError as error:
+            span = f"{entries[0].position} to {entries[-1].position}"
+            raise StoreError(f"the log is damaged, among facts {span} ({error}); restore a backup") from error
+        self.is_tainted |= any(entry.kind in facts.DELETIONS and entry.position > self._born for entry in entries)
+        self.unsaved += sum([len(entry.body) for entry in entries])
+        if self._checkpoints and self.unsaved > self._spill_at:
+            with suppress(OSError), ExitStack() as turn:  # with no turn or no room, it only takes more memory
+                if not has_turn:
+                    turn.enter_context(self._checkpoints.turn())
+                self.save(self._checkpoints)
+            self._spill_at = self.unsaved + SPILL
 
     def advance(self, writer: Writer) -> None:
         """Note facts that the state has been told of directly."""
         if writer.written:
             self.state.mark = Mark(writer.head, writer.now)
             self.unsaved += writer.written
+            self._spill_at += writer.written
 
     @property
     def rewritten(self) -> int:

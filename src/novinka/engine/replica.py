@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 from novinka.arrays import Array
 from novinka.engine.facts import model_fact
@@ -20,21 +20,38 @@ WHILE_WRITING, WHEN_IDLE, AT_CLOSE = 8, 1 / 16, 1 / 1000
 _LEAST_REWRITTEN, _MOST_UNSAVED = 16_000_000, 256_000_000
 
 
+class _StateLock:
+    """Even a call that only reads fills in derived columns, so a state that one was interrupted in is not kept."""
+
+    def __init__(self, discard: Callable[[], None]) -> None:
+        self._lock, self._discard = threading.RLock(), discard
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, kind: type[BaseException] | None, _: object, __: object) -> None:
+        if kind and issubclass(kind, KeyboardInterrupt | SystemExit | MemoryError):
+            self._discard()
+        self._lock.release()
+
+
 class Replica:
     """`lock` guards the state. A writer takes the database's lock first, so no request waits for another process."""
 
     def __init__(self, database: Database, lag: float) -> None:
         self.log = Log(database)
-        self.lock = threading.RLock()
+        self.lock = _StateLock(self._discard)
         self._write_lock = threading.RLock()
         self._checkpoints = Checkpoints(database.index_folder, code_version()) if database.index_folder else None
         self._lag = float("inf") if database.is_private else lag
         self._followed = float("-inf")
+        self._stepping = 0  # how many threads are in `_step_to_head`
         self._follower: Follower | None = None  # None while it changes, so that after a failure it is loaded afresh
 
     def current(self) -> State:
-        """With `lock` held: the state, at most `lag` seconds behind the log."""
-        if self._follower is None or time.monotonic() - self._followed >= self._lag:
+        """With `lock` held: the state, at most `lag` seconds behind the log, or on its way there in another thread."""
+        is_late = time.monotonic() - self._followed >= self._lag and not (self._lag and self._stepping)
+        if self._follower is None or is_late:
             self._followed = time.monotonic()
             return self._follow(self.log.head()).state
         return self._follower.state
@@ -97,11 +114,15 @@ class Replica:
 
     def refresh(self) -> bool:
         """Catch up, from another process's checkpoint if that saves memory. Is the state tainted by deleted facts?"""
-        with self.lock:
-            follower = self._follow(self.log.head())
-            if follower.is_tainted or follower.unsaved > _LEAST_REWRITTEN:
-                follower = self._from_newest()
-            return follower.is_tainted
+        follower = self._step_to_head()
+        if (follower.is_tainted or follower.unsaved > _LEAST_REWRITTEN) and (on_disk := self._newer_than(follower)):
+            lighter = Follower(self.log, self._checkpoints, on_disk)
+            lighter.catch_up(self.log.head())
+            with self.lock:
+                if self._follower is follower:
+                    self._follower = lighter
+                follower = self._follow(self.log.head())
+        return follower.is_tainted
 
     def rebuild(self) -> State:
         """Derive the state again from the whole log, and replace the checkpoint. Requests go on meanwhile."""
@@ -148,10 +169,33 @@ class Replica:
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
-        with self._write_lock:
-            with self.lock:
-                self.current()  # any long replay happens before other writers are locked out
+        # A database in memory has one connection, which readers ask for with `lock` held.
+        with self._write_lock, self.lock if self.log.database.is_private else nullcontext():
+            self._step_to_head()  # any long replay happens before other writers are locked out
             yield
+
+    def _step_to_head(self) -> Follower:
+        """Follow the log a few transactions at a time. Between them, requests that allow a lag are answered."""
+        with self.lock:
+            head, started = self.log.head(), time.monotonic()
+            follower = self._follower or self._follow(head)
+            self._stepping += 1
+        try:
+            while (mark := follower.state.mark).position < head and (entries := follower.upcoming(mark)):
+                with self.lock:
+                    if self._follower is follower and follower.state.mark == mark:
+                        self._follower = None
+                        follower.take(entries)
+                        self._follower = follower
+                    follower, started = self._follower or self._follow(head), time.monotonic()
+        finally:
+            with self.lock:
+                self._stepping -= 1
+                self._followed = max(self._followed, started)
+        return follower
+
+    def _discard(self) -> None:
+        self._follower = None
 
     def _follow(self, head: int) -> Follower:
         follower, self._follower = self._follower or Follower(self.log, self._checkpoints, self._on_disk()), None
@@ -160,11 +204,15 @@ class Replica:
         return follower
 
     def _from_newest(self) -> Follower:
-        """Go on from the checkpoint on disk, if another process has saved one that is no older than ours."""
-        on_disk, base = self._on_disk(), self._follower and self._follower.base
-        if on_disk and on_disk != base and (not base or on_disk.mark.position >= base.mark.position):
+        if on_disk := self._newer_than(self._follower):
             self._follower = Follower(self.log, self._checkpoints, on_disk)
         return self._follow(self.log.head())
+
+    def _newer_than(self, follower: Follower | None) -> Manifest | None:
+        """The checkpoint on disk, if another process has saved one that is no older than the follower's."""
+        on_disk, base = self._on_disk(), follower.base if follower else None
+        is_newer = on_disk and on_disk != base and (not base or on_disk.mark.position >= base.mark.position)
+        return on_disk if is_newer else None
 
     def _on_disk(self) -> Manifest | None:
         """The checkpoint, if it is one of this very log."""

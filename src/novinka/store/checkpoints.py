@@ -118,10 +118,13 @@ class Checkpoints:
         return manifest
 
     def _sweep(self, manifest: Manifest | None) -> None:
-        """Delete what this checkpoint does not use. A process that has it mapped keeps its copy."""
+        """Delete what this checkpoint does not use. A process that has it mapped keeps its copy.
+
+        Folders are no part of a checkpoint: other caches, such as the days' topic models, live in them.
+        """
         keep = {"lock", "manifest", *manifest.files} if manifest else {"lock"}
         for path in self.folder.iterdir():
-            if path.name not in keep:
+            if path.name not in keep and not path.is_dir():
                 with suppress(OSError):
                     path.unlink()
 
