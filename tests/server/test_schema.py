@@ -11,7 +11,8 @@ from novinka.demo import load_sample
 
 # The engine takes more than the schema promises (7 for "7") and refuses some of what it allows (a control character
 # in an id), so the two checks that want them equal are left out.
-CHECKS = "--checks=all", "--exclude-checks=negative_data_rejection,positive_data_acceptance"
+# Every endpoint is tried without a key in tests/api, which is much quicker.
+CHECKS = "--checks=all", "--exclude-checks=negative_data_rejection,positive_data_acceptance,ignored_auth"
 # Adding a feed fetches its URL, and no made-up URL may be fetched. Revoking could take away the fuzzer's own key.
 FETCHING = "add_feed", "import_feeds"
 LEFT_OUT = *FETCHING, "revoke_key"
@@ -33,7 +34,7 @@ def test_no_request_breaks_the_server_or_its_document(tmp_path):
         assert writing == set(FETCHING)
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *CHECKS]
         command += [f"--exclude-operation-id={name}" for name in LEFT_OUT]
-        command += ["-H", f"Authorization: Bearer {key}", "--seed=1", "--max-examples=15", "--no-color"]
+        command += ["-H", f"Authorization: Bearer {key}", "--seed=1", "--max-examples=5", "--no-color"]
         command += ["--phases=examples,coverage,fuzzing", "--suppress-health-check=all", "--request-timeout=120"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr

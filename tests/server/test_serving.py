@@ -15,13 +15,11 @@ from pathlib import Path
 import psutil
 import pytest
 from servers import NOVINKA, eventually, serving
+from typer.testing import CliRunner
 
 from novinka import Engine
+from novinka.cli import app
 from novinka.demo import FIRST_READ
-
-
-def novinka(db, *arguments):
-    return subprocess.run([*NOVINKA, "--db", db, *arguments], capture_output=True, text=True)
 
 
 def child_of(server):
@@ -47,38 +45,64 @@ def in_flight(api):
     return float(re.search(r"\nnovinka_requests_in_flight (\S+)", api.get("/metrics").text)[1]) - 1
 
 
-def test_the_quick_start_in_the_docs(tmp_path, missing):
-    shutil.which("curl") or missing("curl")
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
-    start, calls = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[:2]
-    assert start.strip() == "novinka serve"
-    env = environ | {"NOVINKA_DB": str(tmp_path / "new.db"), "no_proxy": "*"}
-    env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
-    with serving(tmp_path / "new.db", tmp_path) as server:
+class TestFromFirstStartToStop:
+    """One server, on a store that did not exist."""
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def new(tmp_path_factory):
+        folder = tmp_path_factory.mktemp("new")
+        with serving(folder / "new.db", folder) as server:
+            yield server, folder / "new.db"
+
+    def test_the_quick_start_in_the_docs(self, new, missing):
+        shutil.which("curl") or missing("curl")
+        server, db = new
+        manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+        start, calls = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[:2]
+        assert start.strip() == "novinka serve"
+        env = environ | {"NOVINKA_DB": str(db), "no_proxy": "*"}
+        env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
         script = calls.replace("http://127.0.0.1:8000", server.url)
         output = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True, check=True).stdout
-    added, recorded, picks, novelty, _, after = map(json.loads, output.replace("}{", "}\n{").splitlines())
-    assert (added["new"], recorded["new"], novelty["verdict"], after["items"]) == (3, 1, "repeat", [])
-    assert [(pick["id"], pick["verdict"]) for pick in picks["items"]] == [("a3", "update")]
-    assert server.process.returncode == 0
+        added, recorded, picks, novelty, _, after = map(json.loads, output.replace("}{", "}\n{").splitlines())
+        assert (added["new"], recorded["new"], novelty["verdict"], after["items"]) == (3, 1, "repeat", [])
+        assert [(pick["id"], pick["verdict"]) for pick in picks["items"]] == [("a3", "update")]
+
+    def test_stopping_waits_for_requests_in_flight(self, new):
+        server, db = new
+        with Engine.open(db) as engine, ThreadPoolExecutor(1) as pool, server.client(engine.create_key().token) as api:
+            with locked(db):
+                post = pool.submit(api.post, "/v1/events", json=[{"reader": "ana", "article": "a"}])
+                eventually(lambda: in_flight(api) == 1)
+                child = child_of(server)
+                server.process.terminate()
+                eventually(lambda: "stopping" in server.log.read_text())
+            assert post.result().json()["new"] == 1
+        assert server.process.wait(60) == 0
+        assert has_ended(child)
+        assert "ERROR" not in server.log.read_text()
 
 
 def test_commands_beside_the_server_show_up_in_it(shared):
-    made = novinka(shared.db, "keys", "create", "--name", "beside")
-    assert re.fullmatch(r"sk_novinka_\w{64}\n", made.stdout)
-    with shared.server.client(made.stdout.strip()) as api:
+    def keys(*arguments):
+        result = CliRunner().invoke(app, ["--db", str(shared.db), "keys", *arguments])
+        assert result.exit_code == 0
+        return result.stdout
+
+    token = keys("create", "--name", "beside")
+    assert re.fullmatch(r"sk_novinka_\w{64}\n", token)
+    with shared.server.client(token.strip()) as api:
         assert api.get("/v1/articles?id=beside").status_code == 404
         shared.engine.add_articles([{"id": "beside"}])
         eventually(lambda: api.get("/v1/articles?id=beside").status_code == 200, patience=4)
-        (key,) = [
-            key for key in json.loads(novinka(shared.db, "keys", "list", "--json").stdout) if key["name"] == "beside"
-        ]
-        assert novinka(shared.db, "keys", "revoke", key["id"]).returncode == 0
+        keys("revoke", *[key["id"] for key in json.loads(keys("list", "--json")) if key["name"] == "beside"])
         eventually(lambda: api.get("/v1/rules").status_code == 401, patience=4)
 
 
 def test_a_second_server_does_not_share_the_port(shared):
-    second = novinka(shared.db, "serve", "--port", shared.url.rpartition(":")[2])
+    command = [*NOVINKA, "--db", shared.db, "serve", "--port", shared.url.rpartition(":")[2]]
+    second = subprocess.run(command, capture_output=True, text=True)
     assert second.returncode == 1
     assert "already in use; choose another --host or --port" in second.stderr
 
@@ -146,22 +170,6 @@ def test_a_killed_server_loses_no_acknowledged_write_and_leaves_no_child(target,
         server.process.kill()
         eventually(lambda: has_ended(child))
         assert [event.reader for event in engine.export_events()] == ["ana"]
-
-
-def test_stopping_waits_for_requests_in_flight(tmp_path):
-    db = tmp_path / "news.db"
-    with Engine.open(db) as engine, serving(db, tmp_path) as server, ThreadPoolExecutor(1) as pool:
-        with server.client(engine.create_key().token) as api:
-            with locked(db):
-                post = pool.submit(api.post, "/v1/events", json=[{"reader": "ana", "article": "a"}])
-                eventually(lambda: in_flight(api) == 1)
-                child = child_of(server)
-                server.process.terminate()
-                eventually(lambda: "stopping" in server.log.read_text())
-            assert post.result().json()["new"] == 1
-        assert server.process.wait(60) == 0
-        assert has_ended(child)
-    assert "ERROR" not in server.log.read_text()
 
 
 def test_feeds_are_added_at_once_or_polled_by_the_child(shared, site):

@@ -20,12 +20,9 @@ def serve(
 ) -> None:
     """Serve the HTTP API, poll the feeds and do the background work."""
     chosen = settings(context, host=host, port=port, access_log=access_log or None)
-    from novinka.arrays.kernels import on_first_compile
-    from novinka.cli.output import complain
     from novinka.server.run import serve
 
-    with on_first_compile(lambda: complain("Compiling for this machine. The next start will be quicker.")):
-        serve(chosen)
+    serve(chosen)
 
 
 @keys.command()

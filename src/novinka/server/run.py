@@ -18,6 +18,7 @@ from granian.log import LogLevels
 from granian.server.embed.asyncio import Server
 
 from novinka.api.service import Service
+from novinka.arrays.kernels import on_first_compile
 from novinka.engine import Engine
 from novinka.errors import InputError
 from novinka.server.app import create_app
@@ -44,11 +45,12 @@ def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -
     Site(settings)
     start_logging()
     sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
-    with Engine.open(settings.db) as engine:
-        engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
-    with Child(settings) as child, Engine.open(settings.db, lag=LAG) as engine:
-        warm(engine)
-        uvloop.run(_serve(Service(engine, settings, child.wake), child, ready))
+    with on_first_compile(lambda: logger.info("compiling for this machine; the next start will be much quicker")):
+        with Engine.open(settings.db) as engine:
+            engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
+        with Child(settings) as child, Engine.open(settings.db, lag=LAG) as engine:
+            warm(engine)
+            uvloop.run(_serve(Service(engine, settings, child.wake), child, ready))
     logger.info("stopped")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from novinka.audience.forest import Forest, flattened
 from novinka.demo import FIRST_READ, READER, sample_articles
 from novinka.engine import Engine, facts
+from novinka.model.feed import Item, Listing, Poll, Subscription
 from novinka.ranking.recommend import RECOMMEND_METHODS
 from novinka.store import Database, Log
 from novinka.web.rendering import compile_templates
@@ -34,10 +35,12 @@ def _rehearse(target: str) -> None:
         ids = [article.id for article in articles]
         writer.add_articles(articles)
         writer.record({"reader": f"r{n}", "article": id, "region": "x"} for n in range(5) for id in ids[n::3])
+        [feed] = writer.subscribe([Subscription("https://sample.invalid/")])  # nothing polls this store
+        writer.deliver(Poll(feed, "https://sample.invalid/"), Listing("", "", [Item("", articles[0])]))
         writer.maintain()
         row = follower.front_page(READER).rows[0].id
-        seen = [{"shown": ids, "row": row}, {"type": "row", "row": row, "scrolled": True}, {"article": FIRST_READ}]
-        writer.record(event | {"reader": READER} for event in seen)
+        seen = {"reader": READER, "row": row, "shown": ids, "scrolled": True, "article": FIRST_READ}
+        writer.record(seen | {"type": kind} for kind in ("impression", "row", "click"))
         with closing(Database(target)) as database, Log(database).writing() as log:  # the sample's stories never merge
             log.append([facts.merge_fact(*[int(story.id) for story in writer.stories(limit=2)])])
         _ask(follower, FIRST_READ, READER)

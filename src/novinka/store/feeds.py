@@ -182,7 +182,7 @@ class FeedTables:
         return self._run(sa.select(feeds.c.id).where(feeds.c.url == url)).scalar()
 
     def _followed_at(self, owner: str, url: str) -> Sequence[int]:
-        query = sa.select(feeds.c.id).where(_subscription(owner, feeds.c.id), url == _ADDRESS)
+        query = sa.select(feeds.c.id).where(_subscription(owner, feeds.c.id), _ADDRESS.in_([url]))
         return self._run(query.order_by(feeds.c.id)).scalars().all()
 
 
