@@ -20,7 +20,11 @@ def analysed(text, language="en"):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Don't pay Rs. 50,000, or 3.5%!", ["Don't", "pay", "Rs", "50,000", "or", "3.5"]),
+        ("Don't pay Rs. 50,000, or 3.5%!", ["Don't", "pay", "Rs", "50,000", "or", "3.5", "%"]),
+        ("-5 (−3) US$2 -€7 8 €", ["-", "5", "−", "3", "US", "$", "2", "-", "€", "7", "8", "€"]),
+        ("Covid-19, 3-1, 3%-5% - 6 --7 -a -", ["Covid", "19", "3", "1", "3", "%", "5", "%", "6", "7", "a"]),
+        ("气温-5度", ["气温", "-", "5", "度"]),
+        ("a$5%" * 500, ["a", "$", "5", "%"] * 500),
         ("The U.S.A. at 9 p.m., a.b", ["The", "U.S.A", "at", "9", "p.m", "a.b"]),
         ("said.The 'quoted' well-known", ["said", "The", "quoted", "well", "known"]),
         ("हिन्दी समाचार cafe\u0301 ❤️ ok", ["हिन्दी", "समाचार", "cafe\u0301", "ok"]),
@@ -40,6 +44,7 @@ def test_words(text, words):
         ("en", ["“We will win.”", "“Will we?” he asked (twice).", "(Nobody knew.)", "5 people left…"]),
         ("en", ["Talks go on in the U.S.", "The deal is near."]),
         ("de", ["Am 3. Oktober kamen ca. 500 Gäste.", "„Es war schön.“", "Das war 2020.", "Ende."]),
+        ("de", ["Es waren 5 %.", "Berlin zahlt 3 €.", "-5 Grad sind kalt."]),
         ("sk", ["Prišiel 1. mája, tzv. Sviatok práce.", "Ďalší nie."]),
         ("hi", ["बारिश हुई।", "स्कूल बंद हैं।"]),
     ],
@@ -64,6 +69,7 @@ def test_sentences_without_spaces_and_across_lines():
         ("en", "Election elections ELECTION’S"),
         ("en", "1,200 1200"),
         ("en", "twelve 12"),
+        ("en", "% ％ percent"),
         ("en", "U.S. US"),
         ("en", "café cafe\u0301 CAFE ｃａｆｅ"),
         ("de", "Regierung Regierungen Re\u00adgierung"),
@@ -87,7 +93,44 @@ def test_flags():
     assert np.flatnonzero(flags & NUMBER).tolist() == [4, 5, 8]
 
 
-@given(st.text("aZé1 -\n!", max_size=60))
+@pytest.mark.parametrize("language", ["en", "sk", "ja"])
+def test_signs_and_units_are_stop_words_and_leave_the_figure_bare(language):
+    terms, flags = terms_of("-5 −5 –5 €5 ＄5", language)
+    assert terms == ["-", "5", "-", "5", "-", "5", "€", "5", "$", "5"]
+    assert (flags & STOP > 0).tolist() == [True, False] * 5
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("5", "-5", "update"),
+        ("-5", "5", "update"),
+        ("$5", "€5", "update"),
+        ("5%", "5‰", "update"),
+        ("5", "5%", "update"),
+        ("$5", "5", "update"),
+        ("-5", "−5", "repeat"),
+        ("5%", "5 %", "repeat"),
+        ("5%", "5 percent", "repeat"),
+        ("5%", "5 per cent", "repeat"),
+        ("5 per cent", "5%", "repeat"),
+    ],
+)
+def test_a_changed_sign_or_unit_is_a_changed_figure(engine, old, new, verdict):
+    text = "The harbour board met on Monday. Its accounts put the change in dock fees at {} for the winter season."
+    engine.add_articles({"id": id, "text": text.format(figure)} for id, figure in (("old", old), ("new", new)))
+    assert engine.novelty("new", read=["old"]).verdict == verdict
+
+
+@pytest.mark.parametrize("query", ["5", "$5", '"cost 5 million, 3 of"', '"cost $5 million, -3% of"'])
+def test_search_finds_a_figure_with_or_without_its_symbols(engine, query):
+    engine.add_articles([{"id": "a", "title": "$ Dock", "text": "% $\n\nIt cost $5 million, -3% of the budget."}])
+    (hit,) = engine.search(query, snippets=True)
+    text, ((start, stop),) = hit.snippet.text, hit.snippet.marks
+    assert text[start:stop] == ("cost $5 million, -3% of" if "cost" in query else "5")
+
+
+@given(st.text("aZé1 /\n!", max_size=60))
 def test_plain_words_are_those_of_a_regular_expression(text):
     assert analysed(text)[0] == re.findall(r"\w+", text)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from novinka.arrays import SLOTS, Array, inline, kernel
 from novinka.corpus import BOILERPLATE, TITLE, Corpus
-from novinka.text import CAPITALISED, NEGATION, NUMBER, STOP
+from novinka.text import CAPITALISED, NEGATION, NUMBER, STOP, SYMBOL
 
 # What a sentence is to the reader. The last two are versions of a known sentence: with another word in one place, which
 # may or may not matter; and with another figure, name or negation.
@@ -306,6 +306,9 @@ def _difference(ours: Array, theirs: Array, term_of: Array, flags: Array, unknow
             return CHANGED
         if in_theirs & NEGATION and (nearly_verbatim or (closed and (opened or j - their_start <= 6))):
             return CHANGED
+        is_lone = i - our_start + j - their_start == 1
+        if is_lone and nearly_verbatim and flags[ours[our_start] if in_ours else theirs[their_start]] & SYMBOL:
+            return CHANGED  # "5%" for "5"
         if in_ours and in_theirs:
             short = (in_ours | in_theirs) == NAME and opened and closed
             facing = _kind(flags[ours[our_start]]) & _kind(flags[theirs[their_start]]) if opened else 0

@@ -8,6 +8,7 @@ from novinka.arrays import Array, kernel
 from novinka.corpus import TITLE
 from novinka.search.collection import Collection
 from novinka.search.words import LAST_BIT, Word
+from novinka.text import SYMBOL
 
 MAX_PHRASE = 64  # words: one for each bit of a number
 
@@ -35,7 +36,7 @@ def occurrences(
             places[written] |= np.uint64(1 << place)
     _count(
         np.flatnonzero(possible), places, np.uint64(1 << len(words) - 1), in_title, texts.doc_sentences.array,
-        texts.sentence_words.array, texts.flags.array, texts.words.array, found,
+        texts.sentence_words.array, texts.flags.array, texts.words.array, corpus.lexicon.flags.array, found,
     )  # fmt: skip
     return found
 
@@ -43,7 +44,7 @@ def occurrences(
 @kernel
 def _count(
     docs: Array, places: Array, last: np.uint64, in_title: bool, doc_sentences: Array,
-    sentence_words: Array, flags: Array, words: Array, found: Array,
+    sentence_words: Array, flags: Array, words: Array, word_flags: Array, found: Array,
 ) -> None:  # fmt: skip
     """Shift-and: `places` has a bit for each place in the phrase at which a word may stand."""
     one = np.uint64(1)
@@ -54,6 +55,8 @@ def _count(
         for start, end in ((first, body), (body, body if in_title else stop)):
             matched = np.uint64(0)
             for i in range(np.uint64(sentence_words[start]), np.uint64(sentence_words[end])):
-                matched = (matched << one | one) & places[np.uint32(words[i])]
-                count += matched & last != 0
+                word = np.uint32(words[i])
+                if not word_flags[word] & SYMBOL:  # "cost 5 million" is found in "cost $5 million"
+                    matched = (matched << one | one) & places[word]
+                    count += matched & last != 0
         found[doc] = count

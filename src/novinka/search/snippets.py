@@ -10,7 +10,8 @@ from novinka.corpus import TITLE
 from novinka.model.search import Highlighted
 from novinka.search.query import Query
 from novinka.search.words import Word
-from novinka.text import find_words
+from novinka.text import SYMBOL, find_words
+from novinka.text.wordlists import SYMBOLS
 
 WIDTH = 36  # words
 LEAD_IN = 12  # words before a match, if its sentence starts further back
@@ -37,8 +38,9 @@ class Highlighter:
         texts = self._corpus.texts
         sentences = texts.sentences(doc)
         edges = texts.sentence_words.array[sentences.start : sentences.stop + 1]
-        terms = self._corpus.lexicon.term_of.array.take(texts.words.array[edges[0] : edges[-1]]).tolist()
-        edges = edges - edges[0]
+        lexicon, words = self._corpus.lexicon, texts.words.array[edges[0] : edges[-1]]
+        searched = np.flatnonzero(lexicon.flags.array.take(words) & SYMBOL == 0)
+        terms, edges = lexicon.term_of.array.take(words[searched]).tolist(), searched.searchsorted(edges - edges[0])
         body = int(edges[1]) if sentences and texts.flags.array[sentences.start] & TITLE else 0
         language = int(texts.language.array[doc])
         title = texts.title(doc)
@@ -89,11 +91,12 @@ class Highlighter:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    """Each word's start and stop, in characters."""
+    """Each word's start and stop, in characters. To a search, a sign or a unit is no word."""
     buffer, bounds = packed([text])
     starts, stops, _ = find_words(buffer, bounds.reshape(1, 2))
     before = np.append(0, (buffer & 0xC0 != 0x80).cumsum())  # characters before each byte
-    return list(zip(before[starts].tolist(), before[stops].tolist(), strict=True))
+    spans = zip(before[starts].tolist(), before[stops].tolist(), strict=True)
+    return [(start, stop) for start, stop in spans if text[start] not in SYMBOLS]
 
 
 def _marks(spans: list[tuple[int, int]], matches: list[_Match], first: int) -> list[tuple[int, int]]:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from novinka.arrays import Array, Column, Columns
 from novinka.corpus import Corpus
 from novinka.text import STOP, Lexicon, term_of, without_accents, words_of
-from novinka.text.wordlists import NOT_STOP_WORDS
+from novinka.text.wordlists import NOT_STOP_WORDS, SYMBOLS
 
 T = TypeVar("T")
 
@@ -105,7 +105,7 @@ class Dictionary:
 
     def _split(self, piece: str) -> tuple[Word, ...]:
         bare = piece.strip(_PUNCTUATION)
-        words = [bare] if bare.isascii() and bare.isalnum() else words_of(bare)
+        words = [bare] if bare.isascii() and bare.isalnum() else [w for w in words_of(bare) if w not in SYMBOLS]
         return (self._word(piece),) if words == [piece] else sum(map(self._words.__getitem__, words), ())
 
     def _word(self, text: str) -> Word:

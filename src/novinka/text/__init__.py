@@ -2,7 +2,17 @@
 
 from novinka.text.languages import detect_language, language_code
 from novinka.text.lexicon import Analysis, Lexicon, find_words, terms_of, words_of
-from novinka.text.words import ABBREVIATION, CAPITALISED, LOWER_CASE, NEGATION, NUMBER, STOP, term_of, without_accents
+from novinka.text.words import (
+    ABBREVIATION,
+    CAPITALISED,
+    LOWER_CASE,
+    NEGATION,
+    NUMBER,
+    STOP,
+    SYMBOL,
+    term_of,
+    without_accents,
+)
 
 __all__ = [
     "ABBREVIATION",
@@ -11,6 +21,7 @@ __all__ = [
     "NEGATION",
     "NUMBER",
     "STOP",
+    "SYMBOL",
     "Analysis",
     "Lexicon",
     "detect_language",

@@ -6,10 +6,13 @@ from functools import cache
 import numpy as np
 
 from novinka.arrays import Array, inline, kernel
+from novinka.text.wordlists import DASHES, UNITS
 from novinka.text.words import ABBREVIATION, CAPITALISED, LOWER_CASE, NUMBER, STOP
 
 # Kinds of character. The first three make words; a mark only continues one.
-LETTER, DIGIT, MARK, UNSPACED, APOSTROPHE, FULL_STOP, WIDE_STOP, CLOSER, SPACE, LINE_BREAK, OTHER = range(11)
+LETTER, DIGIT, MARK, UNSPACED, APOSTROPHE, FULL_STOP, WIDE_STOP, CLOSER, SPACE, LINE_BREAK, OTHER, UNIT, DASH = range(
+    13
+)
 
 # Thai and Lao, Myanmar, Khmer, kana, and the Han blocks: scripts with no spaces between words.
 _UNSPACED_BLOCKS = ((0xE00, 0xF00), (0x1000, 0x10A0), (0x1780, 0x1800), (0x3005, 0x3100), (0x3400, 0xA000),
@@ -37,6 +40,8 @@ def character_kinds() -> Array:
         ('")]“”‘»«›」』）】', CLOSER),
         ("\t\r\x0b\x0c\u200b\ufeff", SPACE),
         ("\n\x85\u2028\u2029", LINE_BREAK),
+        (UNITS, UNIT),
+        (DASHES, DASH),
     ):
         kinds[list(map(ord, characters))] = kind
     return kinds
@@ -71,18 +76,30 @@ def _joins(buffer: Array, start: int, at: int, after: int, end: int, kinds: Arra
     return after + size >= end or _character(buffer, after + size, kinds)[0] > MARK  # initials
 
 
+@inline
+def _is_minus(buffer: Array, start: int, at: int, after: int, end: int, kinds: Array) -> bool:
+    """Does a dash that follows no word sign a figure, as in "-5" and "-$5", but not in "3%-5%" or "--5"?"""
+    if after >= end:
+        return False
+    following, before = _character(buffer, after, kinds)[0], buffer[at - 1] if at > start else ord(" ")
+    opens = before <= ord(" ") or before >= 0x80 or before == ord("(") or before == ord("[") or before == ord("=")
+    return bool(opens and (following == DIGIT or following == UNIT))  # noqa: SIM109
+
+
 @kernel
 def find_words(buffer: Array, fields: Array, kinds: Array) -> tuple[Array, Array, Array, Array]:
     """Each word's start and stop, each field's first word, and which "words" are whole runs of an unspaced script.
 
-    `fields` has a (start, stop) row per text. "Don't", "3.5", "50,000" and "U.S" are one word each.
+    `fields` has a (start, stop) row per text. "Don't", "3.5", "50,000" and "U.S" are one word each. "-$5" is three.
     """
-    most = len(buffer) // 2 + len(fields) + 1
+    most = len(buffer) // 2 + len(fields) + 1  # and one for each symbol, which needs no gap around it
+    for at in range(len(buffer)):
+        most += (buffer[at] >= 0xC2) | (buffer[at] == ord("$")) | (buffer[at] == ord("%")) | (buffer[at] == ord("-"))
     starts, stops = np.empty(most, np.int64), np.empty(most, np.int64)
     runs, firsts = np.empty(len(buffer) // 3 + 1, np.int64), np.empty(len(fields) + 1, np.int64)
     plain = np.full(256, 2, np.uint8)  # per byte: 1 in a word, 0 outside, 2 if that depends on its neighbours
     for byte in range(0x80):
-        if byte != ord("'") and byte != ord(".") and byte != ord(","):
+        if byte != ord("'") and byte != ord(".") and byte != ord(",") and kinds[byte] <= OTHER:
             plain[byte] = kinds[byte] <= DIGIT
     opened = closed = run_count = 0
     for field in range(len(fields)):
@@ -101,6 +118,14 @@ def find_words(buffer: Array, fields: Array, kinds: Array) -> tuple[Array, Array
                         at += _character(buffer, at, kinds)[1]
                     stops[closed] = at
                     opened, closed, run_count, inside = opened + 1, closed + 1, run_count + 1, False
+                    continue
+                if kind == UNIT or (
+                    kind == DASH and not inside and _is_minus(buffer, fields[field, 0], at, at + size, end, kinds)
+                ):
+                    stops[closed] = at
+                    closed += inside
+                    starts[opened], stops[closed] = at, at + size
+                    at, opened, closed, inside = at + size, opened + 1, closed + 1, False
                     continue
                 wordy = kind <= DIGIT
                 if inside and not wordy:
@@ -121,7 +146,7 @@ def _ends_sentence(before: int, after: int, length: int, spaced: bool, ordinals:
     """Does a full stop end the sentence? `before` and `after` are the flags of the words around it."""
     if not spaced:  # scraped text often loses the space: "he said.The"
         return bool(before & LOWER_CASE and not before & ABBREVIATION and after & CAPITALISED and length > 2)
-    if before & ABBREVIATION or (ordinals and before & NUMBER and length <= 2):
+    if before & ABBREVIATION or (ordinals and before & (NUMBER | STOP) == NUMBER and length <= 2):
         return bool(after & STOP and after & CAPITALISED and not after & ABBREVIATION)  # "in the U.S. The"
     return not (after & NUMBER and not after & CAPITALISED and before & CAPITALISED and length <= 3)  # "No. 5"
 
@@ -161,7 +186,7 @@ def find_sentences(
                     spaced = spaced or stop_kind != OTHER
                 elif opening >= 0:
                     pass
-                elif word == first or lines or (word < last and (spaced or (stop_kind == WIDE_STOP and kind == OTHER))):
+                elif word == first or lines or (word < last and (spaced or (stop_kind == WIDE_STOP and kind >= OTHER))):
                     opening = at
                 else:
                     close = at + size

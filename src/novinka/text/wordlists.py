@@ -61,7 +61,13 @@ NUMBER_WORDS = {
     "en": {word: str(n) for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
     | {word: str(10 * n) for n, word in enumerate(_TENS.split(), 2)}
     | {word: word for word in ("dozen", "hundred", "thousand", "million", "billion", "trillion")}
+    | {"%": "percent"}
 }
+
+# Each is a word of its own, since it changes the figure beside it. A dash is one only as a minus sign.
+UNITS = "%‰٪％$¢£¥֏؋৳฿៛₡₦₩₪₫€₭₮₱₲₴₵₸₹₺₼₽₾₿＄￠￡￥￦"
+DASHES = "-−–"
+SYMBOLS = frozenset(UNITS + DASHES)
 
 ORDINAL_FULL_STOP = frozenset({"cs", "da", "de", "et", "fi", "hr", "hu", "lv", "no", "pl", "sk", "sl", "sr", "tr"})
 DECIMAL_POINT = frozenset({"en", "he", "hi", "ja", "ko", "ta", "th", "zh"})  # so a comma only groups thousands

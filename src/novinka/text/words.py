@@ -12,7 +12,7 @@ import Stemmer
 from novinka.arrays import Array
 from novinka.text import wordlists
 
-STOP, NUMBER, CAPITALISED, LOWER_CASE, NEGATION, ABBREVIATION = (1 << bit for bit in range(6))
+STOP, NUMBER, CAPITALISED, LOWER_CASE, NEGATION, ABBREVIATION, SYMBOL = (1 << bit for bit in range(7))
 
 MAX_STEMMED = 64  # longer "words" are hashes and the like, on which a stemmer can be slow
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d\ufe0f]")
@@ -53,6 +53,7 @@ def _stems(words: list[str], language: str) -> tuple[list[str], list[str]]:
     """The words in lower case, and their stems without accents."""
     # One long string, so that each step is one call however many words there are.
     lines = _INVISIBLE.sub("", unicodedata.normalize("NFKC", "\n".join(words))).replace("’", "'").lower()
+    lines = lines.replace("−", "-").replace("–", "-")
     if language in wordlists.ELIDING:
         lines = _ELIDED.sub("", lines)
     written = lines.split("\n")
@@ -90,6 +91,8 @@ def _listed_flags(language: str) -> dict[str, int]:
         (STOP, wordlists.stop_words(language)),
         (NUMBER, wordlists.NUMBER_WORDS.get(language, {})),
         (NEGATION, wordlists.NEGATIONS.get(language, "").split()),
+        (SYMBOL | STOP | NUMBER, wordlists.UNITS),
+        (SYMBOL | STOP | NEGATION, "-"),
         (ABBREVIATION, wordlists.ABBREVIATIONS.get(language, "").split() + wordlists.ABBREVIATIONS[""].split()),
     ):
         for word in words:
