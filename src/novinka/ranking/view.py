@@ -36,8 +36,8 @@ class View:
         corpus, reader = self.corpus, self.reader
         unwelcome = reader.knowledge.has(docs)
         if len(reader.knowledge.quoted):
-            for i in np.flatnonzero(unwelcome):
-                unwelcome[i] = reader.knowledge.has_whole(corpus, docs[i])
+            quoted, edges = reader.knowledge.quoted, corpus.texts.doc_sentences.array
+            unwelcome &= quoted.searchsorted(edges[docs]) == quoted.searchsorted(edges[docs + 1])
         if len(docs) and reader.dismissed:
             unwelcome |= [article in reader.dismissed for article in corpus.catalog.article.array[docs].tolist()]
         if len(docs) and (reader.muted_sources or reader.muted_words):
