@@ -133,7 +133,9 @@ def test_a_visitor_cannot_choose_the_time_or_inflate_an_event(api, visitor):
     assert [visitor.post("/v1/events", json=[event]).json()["new"] for _ in range(2)] == [1, 0]
     visitor.post("/v1/events", json=[{"shown": [FIRST_READ] * 100}])
     click, impression = map(json.loads, api.get("/v1/export/events").text.splitlines())
-    assert abs(datetime.fromisoformat(click["time"]) - datetime.now(UTC)) < timedelta(minutes=5)
+    assert abs(datetime.fromisoformat(click["time"]) + timedelta(seconds=1800) - datetime.now(UTC)) < timedelta(
+        minutes=5
+    )
     assert (click["dwell"], click["session"], impression["shown"]) == (1800, f"{visitor.reader}:s", [FIRST_READ])
 
 

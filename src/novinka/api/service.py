@@ -8,9 +8,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from novinka.api.commits import Commits
 from novinka.api.rates import Proxies, Rate
 from novinka.engine import Engine
 from novinka.model import Event, Recorded
+from novinka.model.experiment import Experiment, ServedList
 from novinka.model.key import Credential, token_digest
 from novinka.settings import Settings
 
@@ -37,8 +39,9 @@ class Service:
         self._slow_calls = 0
         # Apart, so that writers who wait for another process's lock never use up the readers' threads.
         self._slow_threads, self._quick_threads = ThreadPoolExecutor(32, "slow"), ThreadPoolExecutor(2, "quick")
-        self._uncommitted: list[tuple[Sequence[Event], asyncio.Future[Recorded]]] = []
-        self._committing: asyncio.Task[None] | None = None
+        self._events = Commits[Sequence[Event], Recorded](lambda groups: self.slow(engine.record_together, groups))
+        self.lists = Commits[ServedList, None](lambda served: self.slow(engine.keep_lists, served))
+        self.experiments: dict[str, Experiment] = {}  # those running, by the call they are on; renewed with the keys
 
     async def quick(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """For a call that reads memory for a millisecond or so, which is hardly more than a thread would cost.
@@ -59,10 +62,7 @@ class Service:
 
     async def record(self, events: Sequence[Event]) -> Recorded:
         """Returns once these checked events are durable. All that arrive during one commit share the next."""
-        done: asyncio.Future[Recorded] = asyncio.get_running_loop().create_future()
-        self._uncommitted.append((events, done))
-        self._committing = self._committing or asyncio.create_task(self._commit())
-        return await asyncio.shield(done)
+        return await self._events.add(events)
 
     async def credential(self, token: str) -> Credential | None:
         digest = token_digest(token)
@@ -71,7 +71,7 @@ class Service:
         return self._credentials.get(digest)
 
     async def read_keys(self) -> None:
-        """The keys, and which feeds are shared.
+        """The keys, which feeds are shared, and which experiments are running.
 
         One reading at a time, or an older could bring a revoked key back. All who wait for it share the next.
         """
@@ -80,7 +80,10 @@ class Service:
             if self._last_good_reading >= needed:
                 return
             self._readings_begun += 1
-            found, self.shared = await asyncio.to_thread(lambda: (self.engine.credentials(), self.engine.shared()))
+            found, self.shared, running = await asyncio.to_thread(
+                lambda: (self.engine.credentials(), self.engine.shared(), self.engine.experiments(running=True))
+            )
+            self.experiments = {experiment.on: experiment for experiment in running}
             self._last_good_reading = self._readings_begun
         self._credentials = {credential.digest: credential for credential in found}
         self.origins = frozenset(origin for credential in found for origin in credential.key.origins)
@@ -94,23 +97,10 @@ class Service:
             yield
         finally:
             following.cancel()
-            if self._committing:
-                await self._committing
+            await self._events.finish()
+            await self.lists.finish()
             for threads in (self._slow_threads, self._quick_threads):
                 await asyncio.to_thread(threads.shutdown)
-
-    async def _commit(self) -> None:
-        while self._uncommitted:
-            waiting, self._uncommitted = self._uncommitted, []
-            try:
-                counts = await self.slow(self.engine.record_together, [events for events, _ in waiting])
-            except Exception as error:
-                for _, done in waiting:
-                    done.set_exception(error)
-            else:
-                for (_, done), count in zip(waiting, counts, strict=True):
-                    done.set_result(count)
-        self._committing = None
 
     async def _follow(self) -> None:
         while True:

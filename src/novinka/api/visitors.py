@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 import xxhash
@@ -63,10 +63,10 @@ def visitor_event(row: object, reader: str) -> Event:
         raise FieldError(field[:100], "a publishable key cannot add fields of its own")
     if event.time and not event.id:  # the browser's clock is not believed, but it still tells a retry
         event.id = xxhash.xxh3_128_hexdigest(msgspec.json.encode(event))
-    event.time = datetime.now(UTC)
     event.session = event.session and f"{reader}:{event.session}"
     event.shown = tuple(dict.fromkeys(event.shown))
     event.dwell = event.dwell and min(event.dwell, MAX_DWELL)
+    event.time = datetime.now(UTC) - timedelta(seconds=event.dwell or 0)  # a correction made since is still unread
     return event
 
 

@@ -14,6 +14,7 @@ from novinka.cli import (
     demo,
     editing,
     evaluation,
+    experiments,
     feeds,
     operating,
     page,
@@ -48,6 +49,7 @@ for group in (
     users,
     editing,
     evaluation,
+    experiments,
     operating,
 ):
     app.add_typer(group.commands)

@@ -62,7 +62,7 @@ def score(
         answer = scores if details else {run: metrics.means(ranked, chosen) for run, ranked in rankings.items()}
         output.print_json(answer if len(runs) > 1 else next(iter(answer.values())))
     else:
-        _show(findings.of_runs(scores))
+        show_findings(findings.of_runs(scores))
 
 
 @commands.command()
@@ -92,7 +92,7 @@ def behaviour(
             found = study(output.with_progress(engine.export_events(), "Reading events"), impressions)
     if html:
         _save(html, lambda pages: pages.of_behaviour(found))
-    output.print_json(found) if as_json else _show(findings.of_behaviour(found))
+    output.print_json(found) if as_json else show_findings(findings.of_behaviour(found))
 
 
 @commands.command()
@@ -145,7 +145,7 @@ def replay(
         )
     if html:
         _save(html, lambda pages: pages.of_replay(found))
-    output.print_json(found) if as_json else _show(findings.of_replay(found))
+    output.print_json(found) if as_json else show_findings(findings.of_replay(found))
 
 
 @contextmanager
@@ -191,7 +191,7 @@ def _save(path: Path, render: Callable[[Any], str]) -> None:
     complain(f"The report is in {path}")
 
 
-def _show(found: Findings) -> None:
+def show_findings(found: Findings) -> None:
     """Columns that the terminal has no room for follow in a table of their own."""
     from rich.table import Column, Table
 

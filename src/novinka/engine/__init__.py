@@ -9,6 +9,7 @@ from novinka.engine.accounts import Accounts
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
 from novinka.engine.editing import Editing
+from novinka.engine.experimenting import Experimenting
 from novinka.engine.operating import Operating
 from novinka.engine.paging import Paging
 from novinka.engine.profiling import Profiling
@@ -35,6 +36,7 @@ class Engine(
     Writing,
     Browsing,
     Editing,
+    Experimenting,
     Access,
     Operating,
 ):

@@ -8,6 +8,7 @@ from novinka.engine.core import Core
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Rule, fields
 from novinka.model.rules import MAX_HOURS, positive
+from novinka.store import experiments
 from novinka.text import language_code
 
 
@@ -56,6 +57,7 @@ class Editing(Core):
         """
         reader = fields.name("reader", reader)
         with self._replica.publishing() as writer:
+            experiments.forget(writer.connection, reader)
             count = writer.delete(facts.EVENT, reader)
             if count:
                 writer.append([facts.erasure_fact(reader)])

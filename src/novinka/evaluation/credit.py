@@ -43,7 +43,7 @@ def credit(lists: Sequence[ServedList], events: Iterable[Event]) -> list[Clicks]
     """Each list's clicks. A click counts for one list at most, and only for its own reader's.
 
     A click that names its list goes there, however late it is. Any other goes to the last list that offered its
-    article in the 30 minutes before.
+    article in the 30 minutes before, unless it says that it came from somewhere else.
     """
     clicks: list[Clicks] = [{} for _ in lists]
     times = list(map(attrgetter("time"), lists))
@@ -61,7 +61,8 @@ def credit(lists: Sequence[ServedList], events: Iterable[Event]) -> list[Clicks]
         for number in reversed(candidates[max(end - _LISTS_SEARCHED, 0) : end]):
             if not named and event.time - times[number] >= VISIT_GAP:
                 break
-            if event.article in lists[number].articles and (named or not (event.list and lists[number].id)):
+            is_from_elsewhere = (event.list and lists[number].id) or (event.row and lists[number].experiment)
+            if event.article in lists[number].articles and (named or not is_from_elsewhere):
                 dwells = (clicks[number].get(event.article), event.dwell)
                 clicks[number][event.article] = max((d for d in dwells if d is not None), default=None)
                 break

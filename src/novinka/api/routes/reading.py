@@ -1,13 +1,15 @@
 """What is new to a reader."""
 
+from functools import partial
 from typing import Annotated
 
 from litestar.params import QueryParameter
 
 from novinka.api.call import Call
 from novinka.api.endpoint import ArticleId, Items, Limit, Method, Reader, endpoint
+from novinka.api.offers import Offered, OpenMethod, offer
 from novinka.errors import FieldError
-from novinka.model import Novelty, Pick, Quote
+from novinka.model import Novelty, Quote
 from novinka.model.fields import MAX_COUNT
 
 _QUICK = 50  # articles. More take longer, as do the published methods, which may have to fit a model first
@@ -17,7 +19,7 @@ StartUrl = Annotated[str | None, QueryParameter(description="Or the address of i
 Candidates = Annotated[str | None, QueryParameter(description="`topic-pairs`, `spreading-activation` or `stories`.")]
 
 
-class Next(Items[Pick]):
+class Next(Offered):
     article: str  # the id of the one that the picks follow
 
 
@@ -28,7 +30,7 @@ async def read_next(
     url: StartUrl = None,
     reader: Reader = None,
     limit: Limit = 10,
-    method: Method = "auto",
+    method: OpenMethod = None,
     candidates: Candidates = None,
 ) -> Next:
     """Read next
@@ -36,17 +38,11 @@ async def read_next(
     Articles on this one's subject that add to it, to what the reader knows, and to each other.
     """
     article, reader = await _start(request, article, url), request.reader(reader)
-    run = request.service.quick if method == "auto" and not candidates and limit <= _QUICK else request.service.slow
-    picks = await run(
-        request.engine.read_next,
-        article,
-        reader=reader,
-        limit=limit,
-        method=method,
-        candidates=candidates,
-        at=request.at,
-    )
-    return Next(picks, article)
+    is_quick = method in (None, "auto") and not candidates and limit <= _QUICK
+    run = request.service.quick if is_quick else request.service.slow
+    ask = partial(request.engine.read_next, article, reader=reader, candidates=candidates, at=request.at)
+    found = await offer(request, "next", ask, None if candidates else reader, method, limit, run)
+    return Next(found.picks, article, list=found.list)
 
 
 @endpoint("GET", "/v1/catch-up", visitors=True, filters=True)

@@ -1,12 +1,14 @@
 """What each reader is likely to want."""
 
+from functools import partial
 from typing import Annotated
 
 import msgspec
 from litestar.params import QueryParameter
 
 from novinka.api.call import Call
-from novinka.api.endpoint import Items, Limit, Method, Reader, endpoint
+from novinka.api.endpoint import Items, Limit, Reader, endpoint
+from novinka.api.offers import Offered, OpenMethod, offer
 from novinka.model import Pick
 from novinka.model.event import MAX_LISTED
 from novinka.model.fields import MAX_COUNT
@@ -29,19 +31,18 @@ async def recommend(
     request: Call,
     reader: Reader = None,
     limit: Limit = 10,
-    method: Method = "auto",
+    method: OpenMethod = None,
     region: Region = None,
     half_life: HalfLife = None,
-) -> Items[Pick]:
+) -> Offered:
     """Recommend
 
     Articles for one reader, best first: one per story, and no repeats. With no reader: what is big, popular and new.
     """
-    picks = await request.service.quick(
-        request.engine.recommend, request.reader(reader),
-        limit=limit, method=method, region=region, half_life=half_life, at=request.at,
-    )  # fmt: skip
-    return Items(picks)
+    reader = request.reader(reader)
+    ask = partial(request.engine.recommend, reader, region=region, half_life=half_life, at=request.at)
+    found = await offer(request, "recommend", ask, reader, method, limit, request.service.quick)
+    return Offered(found.picks, list=found.list)
 
 
 @endpoint("POST", "/v1/rank", visitors=True, filters=True, body=Ranking)

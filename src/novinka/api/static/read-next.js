@@ -9,9 +9,9 @@
   const script = document.currentScript;
   const options = script.dataset;
   const slot = `novinka:${options.key.slice(-12)}`;
-  const LIST = "read-next";
   const remembers = options.remember !== "false" && !navigator.globalPrivacyControl;
   let visitor = null;
+  let listId = "read-next"; // or the id that an experiment gave this page's picks
 
   // :where() has no specificity, so that any rule of the site's wins.
   const STYLE = `
@@ -88,8 +88,8 @@
     const opened = (event) => {
       if (event.button > 1 || !visitor) return;
       const id = randomId();
-      report({ id, type: "click", article: pick.id, list: LIST });
-      stored.set("clicked", { id, article: pick.id, time: Date.now() });
+      report({ id, type: "click", article: pick.id, list: listId });
+      stored.set("clicked", { id, article: pick.id, list: listId, time: Date.now() });
     };
     link.addEventListener("click", opened);
     link.addEventListener("auxclick", opened);
@@ -116,20 +116,32 @@
       (entries) => {
         const seen = entries.filter((entry) => entry.intersectionRatio >= 0.5).map((entry) => entry.target);
         seen.forEach((target) => watcher.unobserve(target));
-        if (seen.length) report({ type: "impression", shown: seen.map((target) => cards.get(target)), list: LIST });
+        if (seen.length) report({ type: "impression", shown: seen.map((target) => cards.get(target)), list: listId });
       },
       { threshold: 0.5 },
     );
     cards.forEach((_, target) => watcher.observe(target));
   }
 
+  // An experiment counts long reads and time spent: here, until the page is first left or hidden.
+  function timeReading(click) {
+    let since = performance.now();
+    document.addEventListener("visibilitychange", function changed() {
+      if (!document.hidden) return (since = performance.now());
+      document.removeEventListener("visibilitychange", changed);
+      report({ type: "click", ...click, dwell: Math.round(performance.now() - since) / 1000 });
+    });
+  }
+
   async function start() {
     if (remembers) await identify().catch(warn);
-    const { article, items } = await picks();
+    const { article, items, list } = await picks();
+    listId = list ?? listId;
     // This page counts as read. If the box led here, it is that same click, and so has that click's id.
     const clicked = visitor && stored.get("clicked");
     const same = clicked?.article === article && Date.now() - clicked.time < 60_000;
-    report({ type: "click", article, ...(same && { id: clicked.id, list: LIST }) });
+    report({ type: "click", article, ...(same && { id: clicked.id, list: clicked.list }) });
+    if (list) timeReading({ article, ...(same && { list: clicked.list }) });
     const linked = items.filter((pick) => /^https?:\/\//i.test(pick.url));
     if (linked.length) show(linked);
   }

@@ -3,7 +3,10 @@
 Opening either is recorded. With `again` in the address, the same visit is only shown once more.
 """
 
+from datetime import UTC, datetime
+
 from novinka.errors import FieldError
+from novinka.evaluation import experiments
 from novinka.web.body import body
 from novinka.web.rendering import address
 from novinka.web.route import route
@@ -19,15 +22,19 @@ def article(visit: Visit) -> Answer:
     opened = engine.opened(id, reader=reader)
     id = opened.article.id
     is_again = visit.get("again") and not (opened.revised and not engine.marks(reader, [id]).read)
-    if visit.is_deliberate and not is_again:
-        visit.record({"type": "click", "article": id, "row": visit.get("row")})
-    picks = engine.read_next(id, reader=reader, limit=READ_NEXT)
+    clicked = datetime.now(UTC).isoformat() if visit.is_deliberate and not is_again else ""
+    if clicked:
+        came_from = {"row": visit.get("row"), "list": visit.get("list")}
+        visit.record({"type": "click", "article": id, "time": clicked, **came_from})
+    picks, served = experiments.read_next(engine, id, reader=reader, limit=READ_NEXT)
     marked = opened.new_sentences if opened.verdict == "update" else []
     return visit.page(
         "article.html",
         opened=opened,
         body=body(opened.article, marked, images=visit.account.preferences.remote_images),
         picks=picks,
+        list=served,
+        clicked=clicked,
         marks=engine.marks(reader, [id, *(pick.id for pick in picks)]),
         again=address("article", id=id, again=1),
     )
