@@ -121,3 +121,8 @@ def test_a_time_is_right_or_reported_as_ambiguous(times, seconds, pattern):
     truth = [datetime.fromtimestamp(second, UTC) for second in seconds]
     for time, read in zip(truth, times(*(time.strftime(pattern) for time in truth)), strict=True):
         assert read == time or (all(t.day <= 12 for t in truth) and "--date-order" in read.cause)
+
+
+def test_a_time_past_the_year_9999_is_reported_as_written(articles):
+    (bad,) = articles("id,date\na1,9999-12-31T23:59:59-12:00\n")
+    assert bad.cause.startswith("published: '9999-12-31T23:59:59-12:00' is not a time")

@@ -84,3 +84,9 @@ def test_a_lease_has_one_holder_until_it_lapses(target, monkeypatch):
         assert not leases._take(database, "work", "the next")
         time.sleep(1.1)
         assert leases._take(database, "work", "the next")
+
+
+def test_a_backup_that_cannot_be_written_is_a_store_error(engine, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(StoreError, match=r"saved\.db"):
+        engine.backup(tmp_path / "file" / "saved.db")

@@ -58,11 +58,11 @@ def parse_time(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
         if len(text) > _MAX_LENGTH:
             raise ValueError
         time = _from_number(text) if _NUMBER.fullmatch(text) else _from_text(text, order, zone)
+        return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
     except InputError:
         raise
     except (ValueError, ArithmeticError):
         raise InputError(f"{text!r:.60} is not a time; write it like 2025-03-31T09:30:00Z") from None
-    return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
 def _from_number(text: str) -> datetime:

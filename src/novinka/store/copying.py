@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -35,15 +35,18 @@ def copy(source: Database, target: Database, progress: Callable[[int], None]) ->
 
 def back_up(source: Database, path: Path, progress: Callable[[int], None]) -> int:
     """Into a new SQLite file, which appears only once it is whole."""
-    if path.exists():
-        raise StoreError(f"{path} already exists; name a new file for the backup")
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+    draft = Path(f"{path}.{secrets.token_hex(4)}.partial")
     try:
+        if path.exists():
+            raise StoreError(f"{path} already exists; name a new file for the backup")
         with closing(Database(draft)) as target:
             count = copy(source, target, progress)
             if not target.scrub():
                 raise StoreError(f"something else has {draft} open")
         draft.rename(path)
+    except OSError as error:
+        raise StoreError(f"cannot write the backup {path}: {error.strerror}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
     return count
