@@ -145,7 +145,8 @@ def _members(state: State, visible: Array, story: int) -> Array:
     """Oldest first."""
     docs = np.sort(state.stories.members(story))
     docs = docs[visible[docs]]
-    return np.take(docs, state.corpus.catalog.published.array[docs].argsort(kind="stable"))
+    ordered: Array = docs[state.corpus.catalog.published.array[docs].argsort(kind="stable")]
+    return ordered
 
 
 def _count_outlets(state: State, docs: Array, others: OtherSources) -> Array:
