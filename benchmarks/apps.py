@@ -11,7 +11,7 @@ import httpx
 import msgspec
 
 from benchmarks.common import Figure, news, seconds
-from benchmarks.http import _novinka
+from benchmarks.serving import serving
 from novinka import Engine
 from novinka.formats.markup import html_of
 from novinka.model import Article, fields
@@ -90,7 +90,7 @@ def run(data: Path) -> Iterator[Figure]:
         )
         engine.maintain()
         with (
-            _novinka(f"{folder}/news.db") as (url, _),
+            serving(f"{folder}/news.db") as (url, _),
             httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
         ):
             app = App(client, str(engine.issue_pass("ana", "app").token))
