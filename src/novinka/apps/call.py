@@ -76,6 +76,8 @@ class Call:
                 return Stream(state="unread")
             case "starred":
                 return Stream(state="starred")
+        if found := re.fullmatch(r"feed/([0-9]{1,9})", name):  # another account's feed has no items for this one
+            return Stream((int(found[1]),))
         with suppress(NotFoundError):
             return Stream((self.feed(name).id,))
         return Stream(())

@@ -8,8 +8,7 @@ from novinka.apps import names
 from novinka.apps.body import body_of, followable
 from novinka.apps.call import Call
 from novinka.errors import FieldError
-from novinka.model.feed import Feed
-from novinka.model.inbox import Count, InboxItem, ItemIds, Mark, Selection
+from novinka.model.inbox import Count, InboxItem, ItemIds, Mark, Origin, Selection
 
 SECOND = 1_000_000
 USUAL_PAGE, MOST_IDS, MOST_CONTENTS, MOST_NAMED = 20, 200_000, 1_000, 10_000
@@ -95,12 +94,13 @@ def _continuation(page: ItemIds) -> dict[str, str]:
 
 
 def _envelope(call: Call, ids: list[int]) -> dict[str, Any]:
-    feeds = {feed.id: feed for feed in call.feeds}
-    items = [_item(item, feeds.get(item.feed)) for item in call.engine.items(call.account, ids)]
+    found = call.engine.items(call.account, ids)
+    origins = call.engine.origins(call.account, {item.feed for item in found})
+    items = [_item(item, origins.get(item.feed)) for item in found]
     return {"id": _stream_name(call), "updated": int(time.time()), "items": items}
 
 
-def _item(item: InboxItem, feed: Feed | None) -> dict[str, Any]:
+def _item(item: InboxItem, feed: Origin | None) -> dict[str, Any]:
     article, url = item.article, followable(item.article.url)
     categories = [names.READING_LIST, *[names.READ] * (not item.unread), *[names.STARRED] * item.starred]
     if feed and feed.folder:

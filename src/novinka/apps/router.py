@@ -103,7 +103,8 @@ async def reader_api(request: Asked) -> Response[Any]:
     service: Service = request.app.state.service
     scheme, _, token = request.headers.get("authorization", "").partition("=")
     is_ours = scheme.lower().split() == ["googlelogin", "auth"]
-    if not (account := is_ours and await service.slow(_account, service.engine, token.strip())):
+    account = await service.slow(_account, service.engine, token.strip())
+    if account is None or not is_ours:
         cause = "sign in again with an app password"
         raise RefusalError(401, "Authorization", cause, {"X-Reader-Google-Bad-Token": "true"})
     # From the raw path, since the router tidies the slashes that a feed's address or a folder's name may hold.
@@ -134,7 +135,7 @@ async def private_feed(request: Asked) -> Response[Any]:
 
 def _account(engine: Engine, password: str) -> Account | None:
     found = engine.find_pass(password, "app")
-    return found and engine.account(found.account)
+    return engine.account(found.account) if found else None
 
 
 def _response(result: Response[Any] | dict[str, Any] | str | None) -> Response[Any]:

@@ -19,9 +19,19 @@ from novinka.errors import NotFoundError
 from novinka.model import fields
 from novinka.model.account import Account, Pass
 from novinka.model.fields import from_microseconds
-from novinka.model.inbox import Count, InboxItem, ItemIds, Mark, PrivateFeed, Selection, Stream, private_feed_label
+from novinka.model.inbox import (
+    Count,
+    InboxItem,
+    ItemIds,
+    Mark,
+    Origin,
+    PrivateFeed,
+    Selection,
+    Stream,
+    private_feed_label,
+)
 from novinka.ranking import View
-from novinka.store.entries import bodies_at
+from novinka.store.inbox import bodies_at, origins_of
 
 AT_ONCE = 250  # items described in one turn of the lock
 PRIVATE_FEED_ITEMS = 200
@@ -48,6 +58,9 @@ class Syncing(Accounts, Scoping, Searching, Writing):
         """In the order given, less any that are unknown, hidden from the account or revised since."""
         ids = list(dict.fromkeys(ids))
         return [item for at in range(0, len(ids), AT_ONCE) for item in self._items(account, ids[at : at + AT_ONCE])]
+
+    def origins(self, account: Account, feeds: Collection[int]) -> dict[int, Origin]:
+        return origins_of(self._replica.log.database, account.name, feeds)
 
     def unread_counts(self, account: Account) -> dict[int, Count]:
         """For each of its feeds that has items."""

@@ -38,6 +38,14 @@ class Count(NamedTuple):
     newest: int  # when the last item arrived, in Unix microseconds
 
 
+class Origin(NamedTuple):
+    """What an item says of its feed."""
+
+    title: str
+    site: str
+    folder: str
+
+
 class Outlet(NamedTuple):
     source: str
     url: str
