@@ -15,3 +15,8 @@ def test_a_visitor_is_answered_only_for_themselves(visitor):
     assert first not in [item["id"] for item in visitor.get("/v1/recommend").json()["items"]]
     assert visitor.post("/v1/rank", json={"reader": "ana", "articles": [first]}).status_code == 403
     assert visitor.get("/v1/recommend?reader=ana").status_code == visitor.get("/v1/interests").status_code == 403
+
+
+def test_a_visitor_may_name_no_method_but_auto(visitor):
+    answers = [visitor.post("/v1/rank", json={"articles": ["a"], "method": method}) for method in ("auto", "cf")]
+    assert [answer.status_code for answer in answers] == [200, 403]

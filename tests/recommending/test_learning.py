@@ -133,9 +133,16 @@ def test_our_trees_score_as_lightgbms_do():
 
 def test_samples_are_bounded_and_the_oldest_give_way(monkeypatch):
     monkeypatch.setattr(samples, "ROWS", 10)
-    ring = samples.Samples(1, 1, 1)
+    ring = samples.Samples(1, 1, 1, 1)
     for group in range(7):
         ring.save(np.full((3, 2), group), clicked=None if group == 5 else 1)
     kept = ring.choices()
     assert (len(ring.marks), kept.signals[:, 0].tolist()) == (10, [4, 4, 4, 6, 6, 6])
     assert kept.chosen.tolist() == [False, True, False] * 2
+
+
+@pytest.mark.parametrize("batch", [1, 3, 9])
+def test_a_busy_spell_gives_only_so_many_samples(batch):
+    ring, times = samples.Samples(1, 100, 1, per_spell=2), np.array([0, 1, 2, 599, 600, 5, 601, 1_200, 1_201.0])
+    chosen = [i + place for i in range(0, 9, batch) for place in ring.choose(np.zeros(batch), times[i : i + batch])]
+    assert chosen == [0, 1, 4, 5, 7, 8]

@@ -4,6 +4,7 @@ import pytest
 
 from novinka.demo import sample_articles
 from novinka.errors import FieldError
+from novinka.model import Event
 from novinka.ranking.appeal import appeal
 from novinka.ranking.recommend import RECOMMEND_METHODS
 
@@ -104,6 +105,74 @@ def test_region(site):
     crowd(site, {"a5": 200, "a6": 20}, region="north")
     crowd(site, {"a5": 20, "a6": 200}, region="south")
     assert [site.recommend(None, region=region, at=NOW)[0].id for region in ("north", "south")] == ["a5", "a6"]
+
+
+def test_a_region_that_nobody_has_named_still_replaces_the_readers_own(site):
+    site.record([{"reader": "ana", "shown": ["a0"], "region": "north", "time": NOW}])
+    crowd(site, {"a5": 100, "a6": 5}, region="north")
+    crowd(site, {"a5": 5, "a6": 130}, region="south")
+    assert [site.recommend("ana", region=r, at=NOW)[0].id for r in (None, "", "east")] == ["a5", "a5", "a6"]
+
+
+def test_an_old_crowd_leads_until_the_news_moves_on(site):
+    later = NOW + timedelta(days=30)
+    crowd(site, {"a20": 3_000})
+    site.add_articles([{"id": "lone", "published": later}, *({"id": f"undated{n}"} for n in range(40))])
+    assert site.recommend(None, method="popular", at=later)[0].score == pytest.approx(1_500)
+    assert site.recommend(None, at=later)[0].id == "a20"
+    site.add_articles({"id": f"new{n}", "published": later - timedelta(minutes=n)} for n in range(40))
+    picks = site.recommend(None, at=later)
+    assert "a20" not in ids(picks)
+    assert not any("opened it yet" in pick.reason for pick in picks)
+
+
+def test_no_copy_takes_the_place_of_a_dismissed_article(engine):
+    title = "Earthquake strikes the northern coast and destroys the harbour of Velmar"
+    engine.add_articles({"id": source, "source": source, "title": title, "published": NOW} for source in "ab")
+    engine.add_articles([{"id": "other", "title": "Orchard wins the national cider prize", "published": NOW}])
+    engine.record([{"reader": "ana", "type": "dismiss", "article": "a", "time": NOW}])
+    assert ids(engine.recommend("ana", at=NOW)) == ["other"]
+
+
+def test_an_article_with_no_source_adds_no_outlet(engine):
+    title = "Earthquake strikes the northern coast and destroys the harbour of Velmar"
+    engine.add_articles({"id": f"q{s}", "source": s, "title": title, "published": NOW} for s in ("a", "b", ""))
+    engine.add_articles([{"id": "other", "title": "Orchard wins the national cider prize", "published": NOW}])
+    assert engine.recommend(None, at=NOW)[0].reason == "Covered by 2 outlets"
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+def test_a_small_edit_does_not_bring_back_what_was_read(engine, method):
+    article = {"id": "a", "title": "Orchard wins the national cider prize", "published": NOW}
+    engine.add_articles([article, {"id": "b", "published": NOW}])
+    engine.record([{"reader": "ana", "article": "a", "time": NOW}])
+    engine.add_articles([article | {"category": "farming"}])
+    assert ids(engine.recommend("ana", method=method, at=NOW)) == ["b"]
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+def test_a_muted_article_is_ranked_last_though_it_was_read(site, method):
+    site.record(
+        {"reader": "ana", **act} for act in ({"type": "read", "article": "a1"}, {"type": "mute", "source": "s1"})
+    )
+    last = site.rank("ana", ["a1", "a28"], method=method, at=NOW)[1]
+    assert (last.id, last.reason) == ("a1", "You dismissed or muted it")
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+def test_articles_that_are_only_named_change_nothing(engine, method):
+    """A feed may list an article before it arrives."""
+    engine.add_articles({"id": n, "published": NOW - timedelta(minutes=n)} for n in range(200))
+    crowd(engine, {"120": 900})
+    before = engine.recommend(None, method=method, at=NOW)
+    engine._replica.current().corpus.catalog.mention(["x", "y", "z"])
+    assert engine.recommend(None, method=method, at=NOW) == before
+
+
+def test_unix_seconds_may_be_text_and_milliseconds_are_not_taken_for_a_date():
+    assert Event.checked({"reader": "ana", "article": "a", "time": f"{NOW.timestamp():.0f}"}).time == NOW
+    with pytest.raises(FieldError, match=r"^time:"):
+        Event.checked({"reader": "ana", "article": "a", "time": "1701011230123"})
 
 
 def test_click_rate_beats_mere_exposure_and_showing_tires(site):

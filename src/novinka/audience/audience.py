@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns
+from novinka.arrays import Array, Column, Columns, Scratch
 from novinka.audience.clicks import RING, Clicks
 from novinka.audience.forest import Forest
 from novinka.audience.interest import Public, subjects_of
@@ -17,7 +17,6 @@ from novinka.corpus import Corpus
 from novinka.corpus.catalog import CLOCK_SKEW, SECOND
 from novinka.model import Event
 from novinka.readers import SHOWN, Act, History, Traces
-from novinka.stories.scratch import Scratch
 
 # Called with the steps of a sampled event, just before they are applied, and with how many acts came before it.
 Observer = Callable[[Array, int], None]
@@ -49,8 +48,8 @@ class Audience(Columns):
         self.public = Public()
         self.minhash = MinHash()
         self.communities = Communities()
-        self.from_clicks = Learner(Samples(most=1 / 16, young=4_000, least=1 / 128))
-        self.from_lists = Learner(Samples(most=1, young=40_000, least=1 / 64))
+        self.from_clicks = Learner(Samples(most=1 / 16, young=4_000, least=1 / 128, per_spell=100))
+        self.from_lists = Learner(Samples(most=1, young=40_000, least=1 / 64, per_spell=300))
         self.scratch = Scratch()
 
     def add_docs(self, corpus: Corpus, first: int) -> None:
@@ -58,6 +57,8 @@ class Audience(Columns):
         catalog = corpus.catalog
         self._make_room(0, corpus)
         docs = first + np.flatnonzero(catalog.previous.array[first:] < 0)
+        published = catalog.published.array[docs]
+        self.trends.add_news(published[published != catalog.seen.array[docs] // SECOND])  # those with a date
         docs = docs[self.clicks.of_article.array[catalog.article.array[docs]] >= self.clicks.oldest]
         if len(docs):
             first_doc = np.full(len(catalog.ids), -1)
@@ -76,7 +77,7 @@ class Audience(Columns):
         regions = self.clicks.regions.add_all([event.region for event in events])
         self._make_room(len(history.readers), corpus)
         batch, first_click, done = self._batch(traces, regions, logged, corpus), len(self.clicks), 0
-        for start in self._sampled(traces, history).tolist():
+        for start in self._sampled(traces, batch.steps["time"], history):
             self._apply(batch, slice(done, start))
             observe(batch.steps[start : start + max(batch.steps["listed"][start], 1)], int(traces.acts_before[start]))
             done = start
@@ -125,16 +126,17 @@ class Audience(Columns):
         cells[placed] = self.public.cells_of(steps["time"][placed], steps["region"][placed], subjects, add=True)
         return _Batch(steps, cells, placed)
 
-    def _sampled(self, traces: Traces, history: History) -> Array:
+    def _sampled(self, traces: Traces, times: Array, history: History) -> list[int]:
         """The first step of each event whose signals are to be saved. A hash of its reader and time decides."""
         starts = np.flatnonzero(np.diff(traces.event, prepend=-1))
         codes = history.digest.array[traces.reader[starts]] + traces.time[starts].astype(np.uint64)
         codes *= np.uint64(0x9E3779B97F4A7C15)
         draws = (codes ^ codes >> np.uint64(32)) * np.uint64(0xBF58476D1CE4E5B9) / 2.0**64
-        chosen, is_list = np.empty(len(starts), np.bool_), traces.kind[starts] == SHOWN
-        chosen[is_list] = self.from_lists.samples.choose(draws[is_list])
-        chosen[~is_list] = self.from_clicks.samples.choose(draws[~is_list])
-        return starts[chosen]
+        chosen, is_list = list[int](), traces.kind[starts] == SHOWN
+        for learner, own in ((self.from_lists, is_list), (self.from_clicks, ~is_list)):
+            if len(offered := starts[own]):
+                chosen += offered[learner.samples.choose(draws[own], times[offered])].tolist()
+        return sorted(chosen)
 
     def _apply(self, batch: _Batch, span: slice) -> None:
         steps = batch.steps[span]

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from novinka.arrays import Array, kernel
+from novinka.arrays import Array, Scratch, kernel
 from novinka.stories import Stories
-from novinka.stories.scratch import Scratch
 
 SIGNALS = ("content", "novelty")
 PROFILED = 200  # of the reader's last articles

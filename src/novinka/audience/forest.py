@@ -28,6 +28,9 @@ class Forest(Columns):
     def model(self) -> dict[str, Array]:
         return {"nodes": self.nodes.array.copy(), "roots": self.roots.array.copy()}
 
+    def reads(self, feature: int) -> bool:
+        return feature in self.nodes.array["feature"]
+
     def effects(self, features: Array) -> Array:
         """What the splits on each feature add to each row's score. A row's sum is its score, up to a constant."""
         return _descend(self.nodes.array, self.roots.array, np.ascontiguousarray(features, np.float32))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from novinka.arrays import Array, Column, Columns
+from novinka.audience.steps import MINUTE
 
 ROWS = 2**19  # a ring: the oldest give way
+SPELL = 10 * MINUTE
 FIRST, CLICKED = 1, 2  # marks of a row
 
 
@@ -26,10 +28,14 @@ class Choices(NamedTuple):
 
 
 class Samples(Columns):
-    """Every event is as likely to be sampled while the log is young; then the chance falls, down to a floor."""
+    """Every event is as likely to be sampled while the log is young; then the chance falls, down to a floor.
 
-    def __init__(self, most: float, young: int, least: float) -> None:
-        self._chance = most, young, least
+    No SPELL gives more than `per_spell` samples. So however busy the site, the ring spans about a day or more.
+    """
+
+    def __init__(self, most: float, young: int, least: float, per_spell: int) -> None:
+        self._chance, self._per_spell = (most, young, least), per_spell
+        self.spell = Column(np.float64, [-np.inf, 0], mutable=True)  # the latest, and how many were drawn in it
         self.signals = Column(np.float16, mutable=True)
         self.marks = Column(np.uint8, mutable=True)
         self.totals = Column(np.int64, [0, 0, 0], mutable=True)  # events offered, groups saved, rows saved
@@ -47,12 +53,18 @@ class Samples(Columns):
         """About how many groups the ring holds."""
         return len(self) * len(self.marks) // max(int(self.totals.array[2]), 1)
 
-    def choose(self, draws: Array) -> Array:
-        """Which of the next events to sample, given a number from 0 to 1 that is a hash of each."""
+    def choose(self, draws: Array, times: Array) -> list[int]:
+        """The places of the next events to sample, given a number from 0 to 1 that is a hash of each."""
         most, young, least = self._chance
         numbers = self.totals.array[0] + np.arange(1, len(draws) + 1)
         self.totals.array[0] += len(draws)
-        chosen: Array = draws < np.clip(most * young / numbers, least, most)
+        drawn = (draws < (most * young / numbers).clip(least, most)).nonzero()[0]
+        chosen, (latest, count) = [], self.spell.array.tolist()
+        for place, spell in zip(drawn.tolist(), (times[drawn] // SPELL).tolist(), strict=True):
+            latest, count = (spell, 1) if spell > latest else (latest, count + 1)
+            if count <= self._per_spell:
+                chosen.append(place)
+        self.spell.array[:] = latest, count
         return chosen
 
     def save(self, signals: Array, clicked: int | None = None) -> Array:

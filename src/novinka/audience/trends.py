@@ -17,6 +17,7 @@ SIGNALS = (
 )
 UNSEEN = 0.3  # clicks granted to every article, so that the first real one does not count for everything
 TRUST = 2.0  # expected clicks at which a window's own click rate counts as much as the next longer window's
+NEWS = 30  # articles; once this many have been published since the last event, the crowd is no longer current
 
 _HALF_LIVES, _WINDOWS = tuple(WINDOWS.values()), len(WINDOWS)
 _CLICKS, _OPENERS, _CREDITED, _SHOWN, _SHARE = range(5)  # a list shares out one unit among its articles
@@ -31,6 +32,7 @@ class Trends(Columns):
         self.times = Column(np.float64, fill=-np.inf, mutable=True)
         # Per article: log2 of its clicks in the 1h window, plus the hours since 1970. Time does not change the order.
         self.heat = Column(np.float64, fill=-np.inf, mutable=True)
+        self.news = Column(np.float64, np.full(NEWS, -np.inf), mutable=True)  # the latest dates, ascending
         self.make_room(0)
 
     def make_room(self, articles: int) -> None:
@@ -41,26 +43,32 @@ class Trends(Columns):
     def add(self, steps: Array) -> None:
         _count(steps, *self._tables(), self.heat.array)
 
+    def add_news(self, published: Array) -> None:
+        self.news.array[:] = np.sort(np.concatenate((self.news.array, published)))[-NEWS:]
+
     def clock(self, now: float) -> float:
-        """The crowd's time stops soon after its last event, so that an old log still says what was popular."""
-        last = float(self.times.array[_LAST])
-        return min(now, last + HOUR) if last > -np.inf else now
+        """The crowd's time stops once both events and news do, so that an old log still says what was popular."""
+        last = self.times.array.item(_LAST)
+        return min(now, max(last + HOUR, self.news.array.item(0))) if last > -np.inf else now
 
     def cold(self, now: float) -> float:
         """The heat of one click a week ago."""
         return (self.clock(now) - WEEK) / HOUR
 
-    def daily_clicks(self) -> float:
-        return float(self._tables()[0][0, _CLICKS, _HALF_LIVES.index(DAY)]) * math.log(2)
+    def daily_clicks(self, now: float) -> float:
+        silence = max(self.clock(now) - self.times.array.item(_LAST) - HOUR, 0)
+        return self._daily(_CLICKS) * math.exp2(-silence / DAY) * math.log(2)
 
     def has_lists(self) -> bool:
         """Whether a fair part of the last day's clicks came from lists that we were told of."""
-        day = self._tables()[0][0, :, _HALF_LIVES.index(DAY)]
-        return bool(day[_SHOWN] > 0 and day[_CREDITED] >= 0.05 * day[_CLICKS])
+        return self._daily(_SHOWN) > 0 and self._daily(_CREDITED) >= 0.05 * self._daily(_CLICKS)
 
     def signals(self, articles: Array, now: float, in_visit: bool, last_visit: float) -> tuple[Array, Array]:
         """A row for each of SIGNALS; and each article's share of the clicks that are being made."""
         return _signals(*self._tables(), articles, self.clock(now), in_visit, last_visit)
+
+    def _daily(self, kind: int) -> float:
+        return float(self.counts.array[kind * _WINDOWS + _HALF_LIVES.index(DAY)])
 
     def _tables(self) -> tuple[Array, Array]:
         return self.counts.array.reshape(-1, 5, _WINDOWS), self.times.array.reshape(-1, 3)

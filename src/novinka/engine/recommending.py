@@ -122,9 +122,7 @@ class Recommending(Reading):
         taste = Taste(
             scene,
             state.history.readers.find(fields.name("reader", reader)),
-            region=max(state.audience.clicks.regions.find(fields.name("region", region)), 0)
-            if region is not None
-            else 0,
+            region=fields.name("region", region),
             half_life=positive("half_life", half_life, MAX_DAYS),
         )
         return scene, view, taste

@@ -80,7 +80,11 @@ def moment(field: str, value: object) -> datetime | None:
         if isinstance(value, str):
             if not value:
                 return None
-            time = datetime.fromisoformat(value.strip())
+            text = value.strip()
+            if len(text) > len("YYYYMMDD") and text.isdecimal():  # or some would pass for a date in the 1700s
+                time = _EPOCH + timedelta(seconds=int(text))
+            else:
+                time = datetime.fromisoformat(text)
         elif is_missing(value):
             return None
         elif isinstance(value, datetime):

@@ -26,6 +26,6 @@ def appeal(audience: Audience, catalog: Catalog, reader: int, doc: int, docs: Ar
     rows = np.concatenate(
         (trending, votes.signals(articles, popularity), audience.sightings.signals(reader, articles, now))
     )
-    scores = np.einsum("s,sd->d", weights(audience, in_visit=True)[_PLACES], rows)
+    scores = np.einsum("s,sd->d", weights(audience, now, in_visit=True)[_PLACES], rows)
     bonus: Array = PER_POINT * (scores - scores.sum() / len(scores)).clip(-MOST_POINTS, MOST_POINTS)
     return bonus

@@ -9,7 +9,7 @@ from novinka.arrays import Array
 from novinka.audience import Audience, Learner
 from novinka.ranking.scene import Scene, Taste
 from novinka.ranking.shelf import best
-from novinka.ranking.signals import PLACE, SIGNALS, signals
+from novinka.ranking.signals import PLACE, SIGNALS, signals, topic_novelty
 
 # For a reader with no crowd; in a crowd, at the start of a visit and within one; and where we know what was shown.
 # fmt: off
@@ -61,19 +61,23 @@ class Blended(NamedTuple):
     def taking(self, places: Array) -> "Blended":
         return Blended(self.docs[places], self.signals[:, places], self.effects[:, places], self.scores[places])
 
-    def sample(self) -> Array:
-        """A row for each doc, at the precision that samples are kept in."""
-        return np.vstack((self.signals, self.scores - self.scores.max())).T.astype(np.float16)
+    def sample(self, scene: Scene, taste: Taste, *, with_topics: bool = True) -> Array:
+        """A row for each doc, at the precision that samples are kept in. Only here is topic novelty worked out."""
+        rows = np.empty((len(self.docs), len(SIGNALS) + 1), np.float16)
+        rows[:, :-1], rows[:, -1] = self.signals.T, self.scores - self.scores.max()
+        if with_topics:
+            rows[:, PLACE["topic_novelty"]] = topic_novelty(scene, taste, self.docs)
+        return rows
 
 
-def crowdedness(audience: Audience) -> float:
+def crowdedness(audience: Audience, now: float) -> float:
     """From 0 for a lone reader, towards 1."""
-    clicks = audience.trends.daily_clicks()
+    clicks = audience.trends.daily_clicks(now)
     return clicks / (clicks + HALF_A_CROWD)
 
 
-def weights(audience: Audience, *, in_visit: bool) -> Array:
-    crowd = crowdedness(audience)
+def weights(audience: Audience, now: float, *, in_visit: bool) -> Array:
+    crowd = crowdedness(audience, now)
     mixed: Array = (1 - crowd) * ALONE + crowd * (
         LISTS if audience.trends.has_lists() else WITHIN if in_visit else START
     )
@@ -82,7 +86,7 @@ def weights(audience: Audience, *, in_visit: bool) -> Array:
 
 def fixed(scene: Scene, taste: Taste, docs: Array) -> Blended:
     rows = signals(scene, taste, docs)
-    effects = weights(scene.audience, in_visit=taste.visit > 0)[:, None] * rows
+    effects = weights(scene.audience, scene.now, in_visit=taste.visit > 0)[:, None] * rows
     return Blended(docs, rows, effects, effects.sum(axis=0, dtype=np.float64))
 
 
@@ -92,7 +96,8 @@ def blend(scene: Scene, taste: Taste, docs: Array, shortlist: int) -> Blended:
     found = found.taking(best(found.scores, len(docs)))
     if len(docs) and (learner := serving(scene.audience)):
         head = found.taking(np.arange(min(shortlist, len(docs))))
-        effects = learner.forest.effects(features(head.sample(), np.array([len(head.docs)]))).T
+        sample = head.sample(scene, taste, with_topics=learner.forest.reads(PLACE["topic_novelty"]))
+        effects = learner.forest.effects(features(sample, np.array([len(head.docs)]))).T
         effects -= effects.mean(axis=1, keepdims=True)
         learned = effects.sum(axis=0)
         effects[RELATIVE] += effects[len(SIGNALS) + 1 :]

@@ -29,14 +29,15 @@ def candidates(scene: Scene, taste: Taste, known: Array, depth: int = 1) -> Arra
     if scene.boosts is not None:
         scores += np.log(scene.boosts[shelved])
         offer(np.arange(len(scene.boosts), dtype=np.int32)[::-1].copy(), scene.boosts[::-1], SPECIAL, above=1)
-    crowd = crowdedness(scene.audience)
+    crowd = crowdedness(scene.audience, scene.now)
     offer(shelved, scores, int((1 - crowd) * SHELVED + crowd * SHELVED_IN_A_CROWD), above=-np.inf)
     for kind, values, count in (("coverage", bigness(rows), 2 * SPECIAL), ("quiet", scores, SPECIAL)):
         if (special := rows[PLACE[kind]] > 0).any():
             offer(shelved[special], values[special], count, above=-np.inf)
 
     trends = scene.audience.trends
-    offer(latest[::-1].copy(), trends.heat.array[::-1], TRENDING, above=trends.cold(scene.now))
+    counted = latest[: len(trends.heat)]  # a feed may have named articles since
+    offer(counted[::-1].copy(), trends.heat.array[::-1], TRENDING, above=trends.cold(scene.now))
     if len(votes.articles):
         docs, table = latest[votes.articles], votes.table[votes.articles]
         for column, count in VOTED.items():

@@ -7,6 +7,8 @@ from novinka.model import Pick
 from novinka.novelty import Judgement
 from novinka.ranking.blend import SHORTLIST, blend
 from novinka.ranking.candidates import SHELVED_IN_A_CROWD, allowing, candidates, distinct
+from novinka.ranking.editorial import PINNED
+from novinka.ranking.mutes import muted
 from novinka.ranking.picks import to_pick
 from novinka.ranking.published import METHODS
 from novinka.ranking.reasons import in_words, reasons
@@ -16,7 +18,7 @@ from novinka.ranking.shelf import SIZE, best
 from novinka.ranking.view import View
 
 RECOMMEND_METHODS = ("auto", *METHODS)
-PINNED, UNSCORED = "Pinned by the editors", "This method has nothing on it, so it comes in order of publication"
+UNSCORED = "This method has nothing on it, so it comes in order of publication"
 
 _Offer = tuple[Judgement, float, str]  # with its score and its reason
 
@@ -36,7 +38,7 @@ def recommend(scene: Scene, view: View, taste: Taste, method: str, limit: int) -
 def rank(scene: Scene, view: View, taste: Taste, method: str, docs: Array) -> list[Pick]:
     """All of these docs. Those that the reader has dismissed or muted come last; with `auto`, copies just before."""
     pinned = scene.pinned[np.isin(scene.pinned, docs)] if len(scene.pinned) else scene.pinned
-    refused = ~view.welcome(docs) & ~view.reader.knowledge.has(docs)
+    refused = muted(scene.corpus, docs, view.reader)
     if view.reader.dismissed:
         refused |= np.isin(scene.corpus.catalog.article.array[docs], list(view.reader.dismissed))
     last = set(docs[refused].tolist())
@@ -52,7 +54,7 @@ def rank(scene: Scene, view: View, taste: Taste, method: str, docs: Array) -> li
     else:
         offers = _published(scene, view, taste, method, docs, len(docs))
     sunk = dict.fromkeys(copies, "Repeats what you have read") | dict.fromkeys(last, "You dismissed or muted it")
-    offers = [(found, 0, sunk[found.doc]) if found.doc in sunk else (found, *rest) for found, *rest in offers]  # type: ignore[misc]
+    offers = [(offer[0], 0, sunk[offer[0].doc]) if offer[0].doc in sunk else offer for offer in offers]
     return _picks(view, pinned, sorted(offers, key=lambda offer: (offer[0].doc in last, offer[0].doc in copies)))
 
 
@@ -74,8 +76,12 @@ def _selected(scene: Scene, view: View, taste: Taste, known: Array, pinned: Arra
 
 
 def _pool(scene: Scene, view: View, known: Array) -> Array:
-    """What a published method chooses from: the shelf, and the most read of the last week."""
+    """What a published method chooses from: the shelf, and the most read of the last week.
+
+    These methods do not judge what is new, so no revision of a known article is among them.
+    """
     trends, latest = scene.audience.trends, scene.corpus.catalog.latest.array
+    known = latest[scene.corpus.catalog.article.array[known]]
     warm, allowed = np.flatnonzero(trends.heat.array > trends.cold(scene.now)), allowing(scene, known)
     warm = warm[allowed[latest[warm]]]
     pool = np.zeros_like(allowed)

@@ -17,9 +17,10 @@ def save_sample(scene: Scene, steps: Array, acts_before: int) -> None:
         return
     taste = Taste(scene, int(steps["reader"][0]), before=acts_before)
     if is_list:
-        steps["sample"][arrived] = scene.audience.from_lists.samples.save(fixed(scene, taste, docs[arrived]).sample())
+        sample = fixed(scene, taste, docs[arrived]).sample(scene, taste)
+        steps["sample"][arrived] = scene.audience.from_lists.samples.save(sample)
     elif docs[0] in (offered := candidates(scene, taste, taste.docs)):
         found = fixed(scene, taste, offered)
         found = found.taking(best(found.scores, SHORTLIST))
         for place in np.flatnonzero(found.docs == docs[0]).tolist():
-            scene.audience.from_clicks.samples.save(found.sample(), place)
+            scene.audience.from_clicks.samples.save(found.sample(scene, taste), place)

@@ -12,6 +12,7 @@ from novinka.corpus import Corpus
 from novinka.ranking.shelf import Shelf
 from novinka.readers import History
 from novinka.stories import Stories
+from novinka.topics import Topics
 
 LIKED = 2_000  # of a reader's last articles make their profile
 REGIONAL_CLICKS = 400
@@ -29,17 +30,20 @@ class Scene:
     visible: Array
     boosts: Array | None
     pinned: Array
+    topics: Topics | None = None
 
 
 class Taste:
     """One reader in one request. Each part is worked out when it is first needed."""
 
     def __init__(
-        self, scene: Scene, reader: int, *, region: int = 0, half_life: float | None = None, before: int | None = None
+        self, scene: Scene, reader: int, *, region: str = "", half_life: float | None = None, before: int | None = None
     ) -> None:
         """`reader` is -1 for a stranger. Interest halves in `half_life` days. Acts from `before` on are unseen."""
         self._scene, self._half_life, self.reader = scene, half_life, reader
-        self.region = region or (int(scene.audience.clicks.region_of.array[reader]) if reader >= 0 else 0)
+        clicks = scene.audience.clicks
+        own = int(clicks.region_of.array[reader]) if reader >= 0 else 0
+        self.region = max(clicks.regions.find(region), 0) if region else own  # 0 for one that no event has named
         self.articles, self.times = scene.history.liked(reader, LIKED, before)  # newest first
         docs = scene.corpus.catalog.latest.array[self.articles]
         self._arrived = docs >= 0

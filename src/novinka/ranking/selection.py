@@ -63,7 +63,7 @@ def _rooms(scene: Scene, found: Blended) -> dict[int, _Room]:
         3: _Room(big.tolist(), "A big story, covered by {outlets} outlets"),
         6: _Room(quiet.tolist(), "From a source that seldom publishes"),
     }
-    if scene.audience.trends.daily_clicks() >= CROWD:
+    if scene.audience.trends.daily_clicks(scene.now) >= CROWD:
         unopened = scene.audience.clicks.of_article.array[scene.corpus.catalog.article.array[found.docs]] < 0
         untried = np.flatnonzero(recent & unopened & (rows[PLACE["shown_1w"]] < np.log(200)))
         rooms[9] = _Room(untried.tolist(), "New, and nobody has opened it yet")
@@ -76,7 +76,9 @@ class _Page:
     def __init__(self, scene: Scene, view: View, found: Blended, pinned: list[int]) -> None:
         self._scene, self._view, self._docs = scene, view, found.docs
         self._story_of: list[int] = view.story_of[found.docs].tolist()
-        self._taken, self._stories = list(pinned), set(view.story_of[pinned].tolist())
+        dismissed = scene.corpus.catalog.latest.array[list(view.reader.dismissed)]  # or a copy would take its place
+        self._taken = list(pinned)
+        self._stories = set(view.story_of[[*pinned, *dismissed[dismissed >= 0].tolist()]].tolist())
         self._judged: dict[int, Judgement] = {}
         self.reworded: list[int] = []  # not sure enough to fold, but not worth a good place
 

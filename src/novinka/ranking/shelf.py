@@ -68,7 +68,8 @@ def _shelf(corpus: Corpus, story_of: Array, visible: Array, until: float) -> She
         quiet = week[(quietness[sources[week]] > 0) & (published[week] < published[docs[-1]])]
         docs = np.concatenate((docs, quiet[best(published[quiet], SIZE)]))
     recent = max(week, docs, key=len)
-    pairs = np.sort(story_of[recent].astype(np.int64) << 32 | sources[recent])
+    named = recent[sources[recent] > 0]
+    pairs = np.sort(story_of[named].astype(np.int64) << 32 | sources[named])
     outlets = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] >> 32, minlength=story_of.max(initial=0) + 1)
     articles = np.bincount(subjects_of(catalog, recent), minlength=subject_count(catalog))
     stocked = np.flatnonzero(articles)

@@ -8,17 +8,20 @@ from novinka.arrays import Array, kernel
 from novinka.audience import content, covisits, sightings, trends
 from novinka.audience.interest import subjects_of
 from novinka.audience.steps import DAY, HOUR, WEEK
+from novinka.novelty import Knowledge
+from novinka.novelty.published import published_novelty
 from novinka.ranking.scene import Scene, Taste
 
 # Those that need no crowd, and are cheap enough for the whole shelf.
 OWN = ("age", "coverage", "quiet", "interest", *content.SIGNALS)
 _PERSONAL = ("region", "opened", "story_opened", "subject_share", "subject_lately")
 _CONTEXT = ("gap", "visit", "history", "candidates")  # the same for every candidate
-SIGNALS = (*OWN, *trends.SIGNALS, *covisits.SIGNALS, *sightings.SIGNALS, *_PERSONAL, *_CONTEXT)
+SIGNALS = (*OWN, *trends.SIGNALS, *covisits.SIGNALS, *sightings.SIGNALS, *_PERSONAL, *_CONTEXT, "topic_novelty")
 PLACE = {name: place for place, name in enumerate(SIGNALS)}
 
 FRESH_FOR, STALE_AFTER = 6 * HOUR, 4 * DAY  # age counts by its log at first, and then by the day
 REGIONAL_DOUBT = 30.0  # clicks that go to whatever is popular everywhere
+TOPICAL = 20  # of the reader's last articles, against which a topic is new
 
 
 def own_signals(scene: Scene, taste: Taste, docs: Array) -> Array:
@@ -33,7 +36,7 @@ def own_signals(scene: Scene, taste: Taste, docs: Array) -> Array:
 
 
 def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
-    """A row for each of SIGNALS, and a column for each doc."""
+    """A row for each of SIGNALS, and a column for each doc. Topic novelty has no fixed weight, and is left at 0."""
     audience, catalog, story_of = scene.audience, scene.corpus.catalog, scene.stories.of_doc.array
     articles, times = catalog.article.array[docs], taste.times
     last_visit = float(times[taste.visit]) if taste.visit < len(times) else -np.inf
@@ -43,7 +46,7 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
         catalog.article.array[taste.docs], story_of[taste.docs], taste.subjects,
     )  # fmt: skip
     gap = min(max(scene.now - times[0], 0), WEEK) if len(times) else WEEK
-    context = np.log1p(np.array([[gap // 60], [taste.visit], [len(times)], [len(docs)]])).repeat(len(docs), axis=1)
+    context = np.log1p([[gap // 60], [taste.visit], [len(times)], [len(docs)], [0]]).repeat(len(docs), axis=1)
     voted, tired = (
         taste.votes.signals(articles, popularity),
         audience.sightings.signals(taste.reader, articles, scene.now),
@@ -51,6 +54,13 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
     return np.concatenate(
         (own_signals(scene, taste, docs), trending, voted, tired, personal, context), dtype=np.float32
     )
+
+
+def topic_novelty(scene: Scene, taste: Taste, docs: Array) -> Array | float:
+    """By the `topic-rank` method; 0 with no topics or no history."""
+    if not (scene.topics and len(taste.docs) and (model := scene.topics.model)):
+        return 0
+    return published_novelty("topic-rank", scene.corpus, model, docs, Knowledge(np.sort(taste.docs[:TOPICAL])))
 
 
 @kernel

@@ -1,5 +1,6 @@
 """What each reader is likely to want."""
 
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Annotated
 
@@ -9,10 +10,13 @@ from litestar.params import QueryParameter
 from novinka.api.call import Call
 from novinka.api.endpoint import Items, Limit, Reader, endpoint
 from novinka.api.offers import Offered, OpenMethod, offer
+from novinka.api.problems import RefusalError
 from novinka.model import Pick
 from novinka.model.event import MAX_LISTED
 from novinka.model.fields import MAX_COUNT
 from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, ReaderInterests
+
+_QUICK = 50  # articles. More take longer, as do the published methods
 
 Region = Annotated[str | None, QueryParameter(description="Replaces the last region that the reader's events named.")]
 HalfLife = Annotated[float | None, QueryParameter(gt=0, le=MAX_DAYS, description="Days in which an interest halves.")]
@@ -41,7 +45,7 @@ async def recommend(
     """
     reader = request.reader(reader)
     ask = partial(request.engine.recommend, reader, region=region, half_life=half_life, at=request.at)
-    found = await offer(request, "recommend", ask, reader, method, limit, request.service.quick)
+    found = await offer(request, "recommend", ask, reader, method, limit, _runner(request, method, limit))
     return Offered(found.picks, list=found.list)
 
 
@@ -52,7 +56,9 @@ async def rank(request: Call) -> Items[Pick]:
     The articles given, each once and best first, less any that are unknown or may not be shown.
     """
     asked = await request.parsed(Ranking)
-    picks = await request.service.quick(
+    if request.is_public and asked.method != "auto":  # the guard sees only the query
+        raise RefusalError(403, "method", "needs a secret key")
+    picks = await _runner(request, asked.method, len(asked.articles))(
         request.engine.rank, request.reader(asked.reader), list(map(str, asked.articles)),
         method=asked.method, region=asked.region, half_life=asked.half_life, at=request.at,
     )  # fmt: skip
@@ -80,3 +86,7 @@ async def interests(
     This reads every click in the log.
     """
     return await request.service.slow(request.engine.interests, days=days, least=least, at=request.at)
+
+
+def _runner(request: Call, method: str | None, articles: int) -> Callable[..., Awaitable[list[Pick]]]:
+    return request.service.quick if method in (None, "auto") and articles <= _QUICK else request.service.slow

@@ -1,3 +1,0 @@
-from novinka.arrays import Scratch
-
-__all__ = ["Scratch"]
