@@ -86,7 +86,9 @@ def test_the_method_that_readers_click_wins(engine):
         if random.random() < (0.2, 0.8)[experiments.assign(trial, reader)]:
             clicks.append({"reader": reader, "article": picks[0].id, "list": id})
     engine.record(clicks)
-    assert experiments.report_on(engine, "front").summary == "On click through, latest is better than popular."
+    report = experiments.report_on(engine, "front")
+    assert report.summary == "On click through, latest is better than popular."
+    assert report.arms[1].outcomes["visits"].finding == "not enough data"  # nobody has come back
 
 
 def test_an_interleaved_pick_is_its_own_methods(engine):
@@ -138,6 +140,13 @@ def test_a_judgment_notes_what_each_method_preferred(engine):
         judging.record(engine, "bo", pair._replace(first=pair.second), ALL_FIRST)
     with pytest.raises(NotFoundError):
         judging.record(engine, "bo", pair._replace(first="nowhere"), ALL_FIRST)
+
+
+def test_two_copies_are_never_a_pair(engine):
+    stock(engine)
+    for seed in range(40):
+        _, *pair = judging.next_pair(engine, "ana", Random(seed))
+        assert {engine.novelty(a, read=[b]).verdict for a, b in (pair, pair[::-1])} != {"repeat"}
 
 
 def test_agreement_by_hand():

@@ -8,6 +8,8 @@ import pytest
 
 from novinka import Engine, InputError
 from novinka.evaluation.replay import replay
+from novinka.evaluation.replay.timeline import Timeline
+from novinka.evaluation.replay.trials import trials
 from novinka.formats import BadRow
 from novinka.formats.mind import read_behaviors
 
@@ -149,3 +151,12 @@ def test_mind(tmp_path):
     found = json.loads(novinka(tmp_path, "replay", "--mind", ".", "--since", "2019-11-11T13:00", "--json"))
     popular = {name: group["methods"]["popular"]["scores"]["AUC"]["value"] for name, group in found["groups"].items()}
     assert (found["task"], popular) == ("lists", {"all": 0.5, "known": 0, "new": 1})
+
+
+def test_a_read_that_is_reported_again_with_its_dwell_is_one_test():
+    clicks = [("a", 0, None), ("a", 1, 60), ("b", 2, None), ("b", 3, None), ("a", 40, 5)]
+    timeline = Timeline(
+        {"reader": "ana", "article": id, "time": f"2025-03-31T09:{minute:02}:00Z", "dwell": dwell}
+        for id, minute, dwell in clicks
+    )
+    assert [trial.time.minute for trial in trials(timeline, "clicks", 0)] == [0, 2, 3, 40]

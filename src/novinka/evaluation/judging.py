@@ -39,14 +39,16 @@ class Agreement(msgspec.Struct):
 
 
 def next_pair(engine: Engine, judge: str, random: Random | None = None) -> Pair | None:
-    """A recent article, and two candidates for it that this judge has not compared. Nothing tells their methods."""
+    """A recent article, and two candidates that this judge has not compared, and that are not copies of each other."""
     random = random or Random()
     done = {(j.article, frozenset((j.first, j.second))) for j in engine.judgments(judge)}
     recent = [pick.id for pick in engine.latest(limit=RECENT).picks]
     for article in random.sample(recent, min(TRIED, len(recent))):
         pool = sorted({id for ranking in _rankings(engine, article).values() for id in ranking[:POOLED]})
-        if pairs := [pair for pair in combinations(pool, 2) if (article, frozenset(pair)) not in done]:
-            return Pair(article, *random.sample(random.choice(pairs), 2))
+        pairs = [pair for pair in combinations(pool, 2) if (article, frozenset(pair)) not in done]
+        for pair in random.sample(pairs, len(pairs)):
+            if not all(engine.novelty(one, read=[other]).verdict == "repeat" for one, other in (pair, pair[::-1])):
+                return Pair(article, *random.sample(pair, 2))
     return None
 
 

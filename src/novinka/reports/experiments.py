@@ -34,7 +34,8 @@ def of_report(report: Report) -> Findings:
         if name == experiment.goal:
             note = f"The goal. {note} Brackets hold 95% intervals that stay valid however often you look."
         rows = [_row(arm, name) for arm in report.arms]
-        tables.append(Table(words.name, note, ["Method", "Mean", "Difference", "Lift", "Finding"], rows))
+        difference = "Difference, in points" if "%" in words.format else "Difference"
+        tables.append(Table(words.name, note, ["Method", "Finding", "Lift", "Mean", difference], rows))
     split = report.sample_ratio_p
     planned = " : ".join(f"{share:.0%}" for share in experiment.shares)
     note = "" if split is None else f"Planned as {planned}. Sample ratio p = {split:.3g}; below 0.001 is a mismatch."
@@ -71,7 +72,7 @@ def _row(arm: Arm, name: str) -> list[str]:
     outcome, format = arm.outcomes[name], OUTCOMES[name].format
     difference = _figure(outcome.difference, f"+{format}") if outcome.difference else ""
     lift = "" if outcome.lift is None or math.isnan(outcome.lift) else f"{outcome.lift:+.1%}"
-    return [arm.method, _figure(outcome.mean, format), difference, lift, outcome.finding or "control"]
+    return [arm.method, outcome.finding or "control", lift, _figure(outcome.mean, format), difference.replace("%", "")]
 
 
 def _figure(estimate: Estimate, format: str) -> str:

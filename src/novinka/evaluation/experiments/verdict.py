@@ -55,26 +55,28 @@ def judge(experiment: Experiment, found: Totals) -> Report:
     for name, (control, *others) in found.outcomes.items():
         # Half of the risk goes to the goal and half to the rest, and each is shared between the arms.
         alpha = ALPHA / 2 / len(others) / (1 if name == experiment.goal else len(found.outcomes) - 1)
-        arms[0].outcomes[name] = Outcome(_mean(control, lists[0]))
+        floor = 1 if name == "visits" else 0  # everyone has one, so only those who come back tell anything
+        arms[0].outcomes[name] = Outcome(_mean(control, lists[0], floor))
         for arm, ratio in zip(arms[1:], others, strict=True):
-            outcome = _against(ratio, control, errors_wide(min(arm.lists, lists[0]), alpha))
-            arm.outcomes[name] = Outcome(_mean(ratio, arm.lists), *outcome[:2], outcome[2] if valid else "invalid")
+            outcome = _against(ratio, control, errors_wide(min(arm.lists, lists[0]), alpha), floor)
+            mean = _mean(ratio, arm.lists, floor)
+            arm.outcomes[name] = Outcome(mean, *outcome[:2], outcome[2] if valid else "invalid")
     return Report(experiment, _summary(experiment, arms), arms, split)
 
 
-def _active(ratio: Ratio) -> int:
-    return int(np.count_nonzero(ratio.parts))
+def _active(ratio: Ratio, floor: int) -> int:
+    return int(np.count_nonzero(ratio.parts > floor))
 
 
-def _mean(ratio: Ratio, lists: int) -> Estimate:
-    found = spread(ratio).within(errors_wide(lists, ALPHA) if _active(ratio) >= LEAST_READERS else math.nan)
+def _mean(ratio: Ratio, lists: int, floor: int) -> Estimate:
+    found = spread(ratio).within(errors_wide(lists, ALPHA) if _active(ratio, floor) >= LEAST_READERS else math.nan)
     return Estimate(found.value, max(found.low, 0), found.high)
 
 
-def _against(ratio: Ratio, control: Ratio, errors: float) -> tuple[Estimate, float | None, Finding]:
+def _against(ratio: Ratio, control: Ratio, errors: float, floor: int) -> tuple[Estimate, float | None, Finding]:
     # It is enough that both would have that many at the better one's rate: a method that nobody clicks can lose.
     sizes = [int(np.count_nonzero(side.weights)) for side in (ratio, control)]
-    rate = max(_active(side) / max(size, 1) for side, size in zip((ratio, control), sizes, strict=True))
+    rate = max(_active(side, floor) / max(size, 1) for side, size in zip((ratio, control), sizes, strict=True))
     enough = round(rate * min(sizes)) >= LEAST_READERS
     difference = spread(ratio, control).within(errors if enough else math.nan)
     lift = difference.value / control.mean if control.mean > 0 else None

@@ -1,6 +1,6 @@
 """The moments of a log at which methods are tested, and how each method answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -9,9 +9,9 @@ import xxhash
 from novinka.engine import Engine
 from novinka.engine.reading import NEXT_METHODS
 from novinka.errors import NotFoundError, UnknownChoiceError
-from novinka.evaluation.credit import credit, shown_lists
+from novinka.evaluation.credit import VISIT_GAP, credit, shown_lists
 from novinka.evaluation.replay.timeline import Timeline
-from novinka.model import Pick
+from novinka.model import Event, Pick
 from novinka.model.fields import MAX_COUNT
 from novinka.ranking.recommend import RECOMMEND_METHODS
 
@@ -34,11 +34,23 @@ class Trial(NamedTuple):
 def trials(timeline: Timeline, task: Task, since: int) -> list[Trial]:
     events = timeline.events(timeline.before(since))
     if task == "clicks":
-        return [Trial(e.time, e.reader, (e.article,)) for e in events if e.type == "click" and e.time]
+        return list(_clicks(events))
     later = list(events)
     lists = shown_lists(later)
     clicked = zip(lists, credit(lists, later), strict=True)
     return [Trial(e.time, e.reader, clicks, e.articles) for e, clicks in clicked if 0 < len(clicks) < len(e.articles)]
+
+
+def _clicks(events: Iterable[Event]) -> Iterator[Trial]:
+    """A page may report one read again, to give its `dwell`. That is not a second choice, for methods to miss."""
+    last: dict[tuple[str, str], tuple[datetime, bool]] = {}
+    for event in events:
+        if event.type == "click" and event.time:
+            read, is_timed = (event.reader, event.article), event.dwell is not None
+            time, was_timed = last.get(read, (None, False))
+            if not (time and (is_timed or was_timed) and event.time - time < VISIT_GAP):
+                yield Trial(event.time, event.reader, (event.article,))
+            last[read] = event.time, is_timed
 
 
 def is_sampled(reader: str, every: int) -> bool:
