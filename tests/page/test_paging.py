@@ -145,6 +145,15 @@ def test_sections_are_the_owners_folders_or_else_categories(paper):
     assert {row.title for row in paper.whole(layout=layout)} == {"Cricket", "Football", "Markets", "Banks"}
 
 
+def test_a_card_names_every_feed_that_lists_its_article(paper):
+    engine, link = paper.engine, "https://blog.example/1"
+    for name in ("blog", "planet"):
+        (feed,) = engine.subscribe([Subscription(f"https://{name}.example/feed", folder=name)])
+        item = Item("1", Article(title="A walk in the hills", url=link, source=name, published=paper.now))
+        engine.deliver(Poll(feed, f"https://{name}.example/feed"), Listing(name, "", [item]))
+    assert [card.outlets for card in cards_of(paper.whole()) if card.url == link] == [["blog", "planet"]]
+
+
 def test_a_quiet_source_has_a_row_and_an_old_archive_a_page(paper):
     rare = {"id": "rare", "title": "Notes from a lighthouse", "source": "keeper.example"}
     paper.engine.add_articles([rare | {"published": paper.now - timedelta(days=5)}])

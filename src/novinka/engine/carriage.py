@@ -69,7 +69,7 @@ class Carriage(Columns):
 
     def feeds_of(self, doc: int, corpus: Corpus) -> list[int]:
         """Those that list it in any version, in the order in which they did."""
-        families = self._families(corpus)
+        families = self.families(corpus)
         listing = families[self.article.array] == families[corpus.catalog.article.array[doc]]
         return list(dict.fromkeys(self.feed.array[listing].tolist()))
 
@@ -85,7 +85,7 @@ class Carriage(Columns):
 
     def listed_by(self, feeds: Collection[int], corpus: Corpus) -> Array:
         """Per doc, whether any of these feeds lists some version of it. That is no right to read it."""
-        families = self._families(corpus)
+        families = self.families(corpus)
         listed = np.zeros(len(families), bool)
         listed[families[self.article.array[self._pairs_of(feeds)]]] = True
         result: Array = listed[families[corpus.catalog.article.array]]
@@ -96,7 +96,7 @@ class Carriage(Columns):
 
         Only `feeds` count; with None, all do.
         """
-        families, docs = self._families(corpus), docs[docs < len(self.supplier)]
+        families, docs = self.families(corpus), docs[docs < len(self.supplier)]
         doc_of = np.full(len(families), -1)
         doc_of[families[corpus.catalog.article.array[docs]]] = docs
         listed = doc_of[families[self.article.array]]
@@ -110,7 +110,7 @@ class Carriage(Columns):
     def _pairs_of(self, feeds: Collection[int]) -> Array:
         return np.isin(self.feed.array, list(feeds))
 
-    def _families(self, corpus: Corpus) -> Array:
+    def families(self, corpus: Corpus) -> Array:
         """Per article. One with no versions is a family of its own."""
         families, family = np.arange(len(corpus.catalog.ids), dtype=np.int32), self.family.array
         np.copyto(families[: len(family)], family, where=family >= 0)

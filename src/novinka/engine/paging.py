@@ -10,13 +10,14 @@ import xxhash
 from novinka.arrays import Array
 from novinka.audience.steps import DAY, WEEK
 from novinka.corpus.catalog import SECOND
+from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
 from novinka.engine.reading import Reading
 from novinka.engine.state import State
 from novinka.engine.subscribing import Subscribing
 from novinka.errors import FieldError
 from novinka.model import Filter, fields
-from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
+from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Card, Page, RowPlan, checked_layout
 from novinka.navigation import TOUCH, Features, em
 from novinka.navigation.rows import codes_of
 from novinka.ranking import View
@@ -34,7 +35,7 @@ OPENED = 30  # of the reader's last articles may be of this visit
 STUDIED_DAYS, RESTUDY, FEWEST_STUDIED = 7, 0.1, 50
 
 
-class Paging(Subscribing, Reading):
+class Paging(Subscribing, Browsing, Reading):
     def front_page(
         self,
         reader: str | None = None,
@@ -84,9 +85,8 @@ class Paging(Subscribing, Reading):
                 return Page([], None)
             allowed = [_allowed(state, scene, plan) for plan in plans]
             stock = Stock(scene, view, taste, served, [own for _, own in allowed])
-            drafter = Drafter(
-                scene, taste, stock, _filed(state, folders, stock.docs), state.topics.model, state.navigation
-            )
+            filed = _filed(state, folders, stock.docs)
+            drafter = Drafter(scene, taste, stock, filed, state.topics.model, state.navigation)
             drafts = [d for plan, (mask, _) in zip(plans, allowed, strict=True) for d in drafter.drafts(plan, mask)]
             features = Features(state.corpus, state.stories, state.topics)
 
@@ -97,7 +97,19 @@ class Paging(Subscribing, Reading):
             docs = state.corpus.catalog.latest.array[taste.articles[:OPENED]]
             opened = docs[docs >= 0], np.round(taste.times[:OPENED][docs >= 0] * SECOND).astype(np.int64)
             visit = state.navigation.visit(taste.reader, now, features, opened, typical, TOUCH if touch else 0)
-            return next_rows(scene, view, stock, drafts, visit, features, served, rows, cards)
+            page = next_rows(scene, view, stock, drafts, visit, features, served, rows, cards)
+            if len(state.carriage.feed):
+                self._add_carriers(state, passage.visible, [card for row in page.rows for card in row.picks])
+            return page
+
+    def _add_carriers(self, state: State, visible: Array, cards: list[Card]) -> None:
+        """Name among each card's outlets the feeds that list one of its story's articles without having supplied it."""
+        if cards:
+            docs = np.concatenate([state.stories.members(int(card.story)) for card in cards])
+            outlets = {int(card.story): card.outlets for card in cards}
+            for doc, names in self._other_sources(state, docs[visible[docs]]).items():
+                named = outlets[state.stories.of_doc.array[doc]]
+                named += [name for name in dict.fromkeys(names) if name not in named]
 
     def _maintain_navigation(self, now: int) -> None:
         self._study_storylines(now)
@@ -153,15 +165,18 @@ def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, A
 
 
 def _filed(state: State, folders: Mapping[str, list[int]], docs: Array) -> dict[str, Array]:
-    """For each folder, which of these docs its feeds carry."""
+    """For each folder, which of these docs its feeds list."""
     if not folders:
         return {}
-    catalog, carriage = state.corpus.catalog, state.carriage
-    place_of = np.full(len(catalog.ids), -1, np.int32)
-    place_of[catalog.article.array[docs]] = np.arange(len(docs))
-    places = place_of[carriage.article.array]
-    feeds, places = carriage.feed.array[places >= 0], places[places >= 0]
-    return {name: _only(places[np.isin(feeds, ids, kind="table")], len(docs)) for name, ids in folders.items()}
+    carriage = state.carriage
+    families = carriage.families(state.corpus)
+    ours = families[state.corpus.catalog.article.array[docs]]
+    listed = families[carriage.article.array]
+    pairs = _only(ours, len(families))[listed]
+    feeds, listed = carriage.feed.array[pairs], listed[pairs]
+    return {
+        name: _only(listed[np.isin(feeds, ids, kind="table")], len(families))[ours] for name, ids in folders.items()
+    }
 
 
 def _only(docs: Array, length: int) -> Array:
