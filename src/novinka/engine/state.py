@@ -114,7 +114,7 @@ class State(Columns):
         """What a recommendation starts from. `now` is in seconds."""
         shelf = self._shelves.at(self.corpus, self.stories.of_doc.array, passage.visible, now)
         ruling = passage.visible, passage.boosts, passage.pinned
-        return Scene(self.corpus, self.stories, self.history, self.audience, now, shelf, *ruling)
+        return Scene(self.corpus, self.stories, self.history, self.audience, self.topics, now, shelf, *ruling)
 
     def _observe(self, steps: Array, acts_before: int) -> None:
         now = float(steps["time"][0])

@@ -24,13 +24,13 @@ class Scene:
     stories: Stories
     history: History
     audience: Audience
+    topics: Topics
     now: float  # Unix seconds
     shelf: Shelf
     # From the gate.
     visible: Array
     boosts: Array | None
     pinned: Array
-    topics: Topics | None = None
 
 
 class Taste:

@@ -58,7 +58,7 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
 
 def topic_novelty(scene: Scene, taste: Taste, docs: Array) -> Array | float:
     """By the `topic-rank` method; 0 with no topics or no history."""
-    if not (scene.topics and len(taste.docs) and (model := scene.topics.model)):
+    if not (len(taste.docs) and (model := scene.topics.model)):
         return 0
     return published_novelty("topic-rank", scene.corpus, model, docs, Knowledge(np.sort(taste.docs[:TOPICAL])))
 

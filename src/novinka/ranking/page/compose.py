@@ -11,12 +11,12 @@ from novinka.navigation import Features, Visit
 from novinka.navigation.features import row_vectors
 from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places, starts
 from novinka.novelty import Judgement
+from novinka.ranking.editorial import PINNED
 from novinka.ranking.page.cursor import Cursor, mark
 from novinka.ranking.page.drafts import Draft
 from novinka.ranking.page.stock import Stock
 from novinka.ranking.picks import to_pick
 from novinka.ranking.reasons import NONE, reasons
-from novinka.ranking.recommend import PINNED
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import best
 from novinka.ranking.view import View
