@@ -53,9 +53,10 @@ def article_in(body: bytes) -> Article:
 
 def event_fact(event: Event) -> Fact:
     body = encode(event)
+    # A key is led by what tends to rise, so that the index of keys grows at its end.
     if event.id or event.time is None:
-        key = b"i" + xxhash.xxh3_128_digest(encode((event.reader, event.id)))
-    else:  # led by the time, so that the index of keys grows at its end
+        key = b"i" + event.id.encode()[:24] + xxhash.xxh3_128_digest(encode((event.reader, event.id)))
+    else:
         key = microseconds(event.time).to_bytes(8, signed=True) + xxhash.xxh3_64_digest(body)
     return Fact(EVENT, event.reader, key, body)
 
