@@ -16,6 +16,7 @@ from novinka.metrics import Estimate, Ratio
 from novinka.metrics.statistics import LEAST_RESAMPLED, t_interval
 from novinka.model import fields
 from novinka.model.experiment import QUESTIONS, Judgment, Side
+from novinka.novelty.published import PUBLISHED_METHODS
 
 RECENT, TRIED = 500, 25  # articles to start from, and how many of them are tried for one pair
 POOLED, DEPTH = 3, 30  # each method's picks that may be candidates, and those that say which it prefers
@@ -44,7 +45,7 @@ def next_pair(engine: Engine, judge: str, random: Random | None = None) -> Pair 
     done = {(j.article, frozenset((j.first, j.second))) for j in engine.judgments(judge)}
     recent = [pick.id for pick in engine.latest(limit=RECENT).picks]
     for article in random.sample(recent, min(TRIED, len(recent))):
-        pool = sorted({id for ranking in _rankings(engine, article).values() for id in ranking[:POOLED]})
+        pool = _pool(_rankings(engine, article), random)
         pairs = [pair for pair in combinations(pool, 2) if (article, frozenset(pair)) not in done]
         for pair in random.sample(pairs, len(pairs)):
             if not all(engine.novelty(one, read=[other]).verdict == "repeat" for one, other in (pair, pair[::-1])):
@@ -88,6 +89,13 @@ def agreement(judgments: Iterable[Judgment]) -> Agreement:
 def _rankings(engine: Engine, article: str) -> dict[str, list[str]]:
     """For someone who has read only this article, which is what the judge is asked to suppose."""
     return {m: [pick.id for pick in engine.read_next(article, limit=DEPTH, method=m)] for m in NEXT_METHODS}
+
+
+def _pool(rankings: Mapping[str, Sequence[str]], random: Random) -> list[str]:
+    """The published methods order one set of candidates. So one of them stands for all, or they would crowd it."""
+    published = random.choice(PUBLISHED_METHODS)
+    methods = [method for method in rankings if method == published or method not in PUBLISHED_METHODS]
+    return sorted({id for method in methods for id in rankings[method][:POOLED]})
 
 
 def _higher(ranking: Sequence[str], first: str, second: str) -> Side:
