@@ -178,3 +178,15 @@ def test_every_model_sees_a_new_word_and_answers_alike_after_a_restart(target):
         before = answers(engine)
     with Engine.open(target) as engine:
         assert answers(engine) == before
+
+
+@pytest.mark.parametrize(
+    "texts", [["otters return"] * 400, ["otters", "otters return"] * 200, [""] * 1100 + ["otters"]]
+)
+def test_lsi_in_a_store_with_next_to_no_variety(engine, texts):
+    add(engine, texts)
+    for _ in range(2):
+        hits = engine.search("otters", model="lsi", limit=1000)
+        assert len(hits) == sum("otters" in text for text in texts)
+        assert all(-1.01 <= hit.score <= 1.01 for hit in hits)
+        engine.maintain()

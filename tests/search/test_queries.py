@@ -224,3 +224,28 @@ def test_boolean_results_are_sets_through_additions_revisions_and_takedowns(hist
                 for model in ("boolean", "auto"):
                     expected = " ".join(sorted(evaluated(tree, articles) - withdrawn))
                     assert found(engine, typed(tree), model=model) == expected, typed(tree)
+
+
+@pytest.mark.parametrize("model", ["auto", "bm25", "boolean", "vector", "pnorm"])
+def test_part_of_a_compound(engine, model):
+    texts = {
+        "governor": "都知事が話した",
+        "tower": "東京タワーが光った",
+        "asia": "インドネシアの選挙",
+        "cup": "ワールドカップ",
+    }
+    engine.add_articles({"id": id, "text": text, "language": "ja"} for id, text in texts.items())
+    engine.add_articles([{"id": "republic", "text": "中华人民共和国成立", "language": "zh"}])
+    for query, expected in (
+        ("知事", "governor"), ("東京", "tower"), ("タワー", "tower"), ("ワールド", "cup"), ("共和", "republic"),
+        ('"知事が話した"', "governor"), ("インド", ""), ("京", ""), ("国成", ""),
+    ):  # fmt: skip
+        assert found(engine, query, model=model) == expected, query
+    assert engine.search("知事", model=model, snippets=True)[0].snippet.marks == [(0, 3)]
+
+
+def test_an_empty_label_names_only_articles_that_have_none(engine):
+    engine.add_articles([{"id": "dotted", "title": "Tea", "source": "The Times (UK)"}])
+    assert found(engine, 'source:""') == ""
+    engine.add_articles([{"id": "none", "title": "Tea"}])
+    assert found(engine, 'source:""') == "none"

@@ -143,6 +143,7 @@ def test_pseudo_relevance_finds_other_words(news):
         '{"_id": 1, "text": "café, tea"}\n{"_id": "2", "text": "\\"x y\\" z"}'.encode(),
         '[\n {"id": 1,\n "query": "café, tea"},\n {"id": 2, "query": "\\"x y\\" z"}\n]'.encode(),
         '<top>\n<num> Number: 1\n<title> café,\ntea\n<desc>no</top><top><num>2</num><title>"x y" z</title>'.encode(),
+        '<topics><topic number="1"><query>café, tea</query></topic>\n<topic number="2"><query>"x y" z</query>'.encode(),
         '1 café, tea\n2 "x y" z'.encode(),
         'café, tea\n\n"x y" z'.encode(),
     ],
@@ -152,7 +153,19 @@ def test_files_of_queries(tmp_path, content):
     assert read_queries(tmp_path / "queries") == [("1", "café, tea"), ("2", '"x y" z')]
 
 
-@pytest.mark.parametrize(("content", "cause"), [("", "no queries"), ("1\ta\n1\tb", "two"), ("1\ta\nb", "columns")])
+def test_ids_that_are_not_bare_numbers(tmp_path):
+    (tmp_path / "queries").write_text("q1,tea\nq2,milk")
+    assert read_queries(tmp_path / "queries") == [("q1", "tea"), ("q2", "milk")]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "no queries"), ("1\ta\n1\tb", "two"), ("1\ta\nb", "columns"),
+        ("<top><num>1<title>a</top><top><num>2<desc>b</top>", "needs a number and a title"),
+        pytest.param('{"id": ' + "[" * 100_000, "queries: ", id="nested"),
+    ],
+)  # fmt: skip
 def test_bad_files_of_queries(tmp_path, content, cause):
     (tmp_path / "queries").write_text(content)
     with pytest.raises(InputError, match=cause):
@@ -180,3 +193,26 @@ def test_the_command(tmp_path):
     assert lines[0] == ["q1", "Q0", "seals", "1", "1", "novinka-boolean"]
     assert [line[2:4] for line in lines[1:]] == [["first", "1"], ["copy", "2"], ["later", "3"]]
     assert float(lines[1][4]) > float(lines[2][4]) > float(lines[3][4])
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_word_that_only_hidden_articles_have_is_as_unknown_as_any(news, model):
+    secret = {"title": "Zorblax buys the harbour bridge", "text": f"Zorblax said so. {BRIDGE}", "language": "en"}
+    news.add_articles([{"id": "soon", "embargo": "2999-01-01", **secret}, {"id": "gone", **secret}])
+    news.take_down("gone")
+    marks = [None] if model in ("boolean", "fuzzy", "pnorm", "inference") else [None, ["later"]]
+    for query in ("{}", "{} bridge", "{} OR seals", "{} source:wire", "bridge AND NOT {}", "title:{}"):
+        for relevant in marks:
+            hidden, unknown = (
+                [(hit.id, hit.score) for hit in news.search(query.format(word), model=model, relevant=relevant)]
+                for word in ("zorblax", "quuxify")
+            )
+            assert hidden == unknown, (query, relevant)
+
+
+def test_fuzzy_relates_no_words_through_a_hidden_article(engine):
+    texts = {"firm": "Acme", "deal": "Takeover", "secret": "Acme takeover"}
+    engine.add_articles({"id": id, "text": text, "language": "en"} for id, text in texts.items())
+    assert set(ids(engine.search("acme", model="fuzzy"))) == {"firm", "deal", "secret"}
+    engine.take_down("secret")
+    assert ids(engine.search("acme", model="fuzzy")) == ["firm"]

@@ -115,3 +115,12 @@ def test_other_processes_give_the_same_answer(engine, week):
 def test_bad_input(engine, options, cause):
     with pytest.raises(InputError, match=cause):
         engine.dynamics(**options)
+
+
+@pytest.mark.parametrize(
+    ("published", "end", "size"), [("1931-05-06", date(1931, 5, 6), 1), ("0001-01-01", date(2, 2, 1), 0)]
+)
+def test_an_old_archive_ends_on_its_newest_day(engine, published, end, size):
+    engine.add_articles([{"title": "Airship crosses the ocean", "published": published}])
+    found = engine.dynamics()
+    assert (found.end, found.days[-1].size) == (end, size)

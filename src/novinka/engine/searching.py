@@ -104,7 +104,7 @@ class Searching(Reading):
             if snippets:
                 shown = zip(found, map(Highlighter(asked).of, docs.tolist()), strict=True)
                 found = [replace(hit, headline=headline, snippet=snippet) for hit, (headline, snippet) in shown]
-            if explain:
+            if explain and found:
                 explained = zip(found, ordering.explanations(ranking, docs), strict=True)
                 found = [replace(hit, explanation=parts) for hit, parts in explained]
             return found
@@ -125,10 +125,11 @@ class Searching(Reading):
 
     def _maintain_search(self, now: int) -> None:
         with self._replica.lock:
-            state, passage = self._passage_at(now)
-            if not state.search.latent.is_due(state.corpus, passage.known):
+            state = self._replica.current()
+            known = state.gate.passage(state.corpus, now).known  # one model serves every filter
+            if not state.search.latent.is_due(state.corpus, known):
                 return
-            sample = latent.Sample.of(state.corpus, np.flatnonzero(passage.known), latent.SAMPLE)
+            sample = latent.Sample.of(state.corpus, np.flatnonzero(known), latent.SAMPLE)
             terms = state.corpus.lexicon.terms
         basis = sample.decomposed()
         with self._replica.lock:

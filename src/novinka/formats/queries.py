@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
+from xml.sax.saxutils import unescape
 
 import msgspec
 
@@ -16,8 +17,10 @@ from novinka.model import Pick
 
 _IDS = ("id", "_id", "qid", "query_id", "queryid", "topic", "topic_id", "num", "number")
 _TEXTS = ("query", "text", "title", "question", "query_text")
-_TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^<\s]+).*?<title>\s*(?:Topic:)?([^<]*)", re.DOTALL | re.IGNORECASE)
-_NUMBERED = re.compile(r"(\d+)[,;: ](.*)")
+_TOPIC = re.compile(r"<top(?:ic)?(?=[\s>])", re.IGNORECASE)
+_TOPIC_ID = re.compile(r"""(?:<num>\s*(?:Number:\s*)?|\s(?:number|id)=["'])([^<\s"']+)""", re.IGNORECASE)
+_TOPIC_TEXT = re.compile(r"<(?:title|query)>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\d+(?=[,;: ])|[Qq]-?\d+(?=[,;:])).(.*)")
 
 
 class NamedQuery(NamedTuple):
@@ -42,7 +45,7 @@ def read_queries(path: Path) -> list[NamedQuery]:
             queries[id] = " ".join(query.split())
         if not queries:
             raise InputError("has no queries; write one a line, as an id, a tab and the text")
-    except (OSError, InputError, csv.Error, msgspec.DecodeError) as error:
+    except (OSError, InputError, csv.Error, msgspec.DecodeError, RecursionError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error).removeprefix(f"{path}: ")
         raise InputError(f"{path}: {cause}") from None
     return list(map(NamedQuery._make, queries.items()))
@@ -61,8 +64,8 @@ def _one_field(name: str) -> str:
 
 
 def _pairs(text: str) -> Iterable[tuple[str, str]]:
-    if re.search("<top>", text, re.IGNORECASE):
-        return [found.groups() for topic in re.split("(?i)<top>", text) if (found := _TOPIC.search(topic))]  # type: ignore[misc]
+    if topics := _TOPIC.split(text)[1:]:
+        return map(_topic, topics)
     if re.match(r"\s*(?:\[\s*)?\{", text):
         rows = msgspec.json.Decoder(dict[str, Any] | list[dict[str, Any]]).decode_lines(text)
         return [_named(row) for item in rows for row in (item if isinstance(item, list) else [item])]
@@ -77,6 +80,13 @@ def _pairs(text: str) -> Iterable[tuple[str, str]]:
     if lines and all(numbered := [_NUMBERED.fullmatch(line.strip()) for line in lines]):
         return [(found[1], _unquoted(found[2])) for found in numbered if found]
     return [(str(number), line) for number, line in enumerate(lines, 1)]
+
+
+def _topic(topic: str) -> tuple[str, str]:
+    id, text = _TOPIC_ID.search(topic), _TOPIC_TEXT.search(topic)
+    if not (id and text):
+        raise InputError(f"the topic {topic.lstrip('>').strip()!r:.80} needs a number and a title")
+    return id[1], unescape(text[1])
 
 
 def _table(lines: list[str], delimiter: str, header: list[str]) -> Iterator[tuple[str, str]]:

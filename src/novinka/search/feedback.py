@@ -24,9 +24,9 @@ def with_feedback(rank: Ranker, query: Query, request: Request, habit: int = 0) 
     collection = query.collection
     said: Weighted = list(Counter(query.words).items())
     taken = habit if request.feedback is None else request.feedback
-    if request.relevant is not None:
+    if said and request.relevant is not None:
         said = expanded(collection, said, request.relevant, np.ones(len(request.relevant)))
-    elif taken:
+    elif said and taken:
         docs, scores = rank(collection, said, request).best(request.allowed, taken)
         said = expanded(collection, said, docs, np.maximum(scores, 1e-9).astype(np.float64) ** SHARPNESS)
     return rank(collection, said, request)
@@ -41,7 +41,7 @@ def expanded(collection: Collection, said: Weighted, docs: Array, trust: Array) 
     frequency = corpus.vectors.frequency.array
     worth = use[terms] * np.log1p(collection.population / np.maximum(frequency[terms], 1))
     best = (-worth).argsort(kind="stable")[:TERMS]
-    weights = use[terms[best]] / use[terms[best]].sum() * SHARE * (sum(count for _, count in said) or 1)
+    weights = use[terms[best]] / use[terms[best]].sum() * SHARE * sum(count for _, count in said)
 
     words = {term: word for word, _ in said for term in word.terms}
     query = {word: (1 - SHARE) * count for word, count in said}

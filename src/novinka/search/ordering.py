@@ -1,12 +1,12 @@
 """From a model's scores to the docs of one page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from novinka.arrays import Array
 from novinka.search.query import Query
-from novinka.search.scores import Ranking, Scores
+from novinka.search.scores import Parts, Ranking, Scores
 
 Best = Callable[[Array, int], tuple[Array, Array]]  # of the allowed docs, this many, with their scores
 
@@ -17,9 +17,9 @@ def boosted(scores: Scores, boosts: Array) -> Scores:
     """An editor's boost raises a score, even one below 0."""
     values = np.where(scores.values < 0, scores.values / boosts, scores.values * boosts)
 
-    def parts() -> Iterator[tuple[str, Array]]:
-        yield from scores.parts()
-        yield "(boost)", values - scores.values
+    def parts(docs: Array) -> Parts:
+        yield from scores.parts(docs)
+        yield "(boost)", values[docs] - scores.values[docs]
 
     return Scores(values, scores.found, parts, scores.reason, scores.leading)
 
@@ -63,8 +63,8 @@ def explanations(ranking: Ranking, docs: Array) -> list[dict[str, float]]:
     """For each doc, the parts of its score that are not 0, the largest first."""
     scores = ranking.whole()
     totals: dict[str, Array] = {}
-    for name, part in scores.parts():
-        totals[name] = totals.get(name, 0.0) + part[docs]
+    for name, part in scores.parts(docs):
+        totals[name] = totals.get(name, 0.0) + part
     if scores.leading is not None:
         totals[FULL_MATCH] = scores.lead() * scores.leading[docs]
     by_doc = ({name: float(part[i]) for name, part in totals.items() if part[i]} for i in range(len(docs)))

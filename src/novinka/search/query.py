@@ -11,7 +11,7 @@ from novinka.arrays import Array
 from novinka.errors import FieldError
 from novinka.search.collection import Collection
 from novinka.search.phrases import MAX_PHRASE, occurrences
-from novinka.search.syntax import And, Label, Node, Not, Or, Period, Phrase, Words
+from novinka.search.syntax import MAX_OPERATORS, And, Label, Node, Not, Or, Period, Phrase, Words
 from novinka.search.words import Word
 from novinka.text import without_accents
 
@@ -26,7 +26,7 @@ class Query:
     is_free = True  # whether the model decides which docs are found, as against the condition alone
 
     def __init__(self, tree: Node, collection: Collection, visible: Array) -> None:
-        self.collection, self._given, self._visible = collection, tree, visible
+        self.collection, self._given, self.visible = collection, tree, visible
         if type(tree) is Words and not tree.in_title:  # the usual case, kept short
             self.packed = collection.dictionary.packed(tree.text)
             if self.packed:
@@ -51,6 +51,14 @@ class Query:
     def _counts(self) -> dict[Phrase, Array]:
         return {}
 
+    @cached_property
+    def _hidden(self) -> int:
+        return int(np.count_nonzero(self.collection.corpus.catalog.live.array) - np.count_nonzero(self.visible))
+
+    @cached_property
+    def _labels(self) -> dict[str, dict[int, str]]:
+        return {}
+
     @property
     def phrases(self) -> list[Phrase]:
         """The words and phrases that are asked for, as against ruled out."""
@@ -61,6 +69,12 @@ class Query:
         """The words that stand outside any operator, stop words too."""
         first = self._given.operands[0] if isinstance(self._given, And) else self._given
         return self.collection.dictionary.words(first.text) if isinstance(first, Words) else []
+
+    def is_known(self, word: Word) -> bool:
+        """Whether a visible doc has it. Any other word must sway no answer, or a search would tell what is hidden."""
+        if not 0 < word.frequency <= self._hidden:
+            return word.frequency > 0
+        return bool(self.collection.counts(word).any(where=self.visible))
 
     def words_of(self, phrase: Phrase) -> list[Word]:
         words = self.collection.dictionary.words(phrase.text)
@@ -73,7 +87,7 @@ class Query:
             return self._counts[phrase]
         words = self.words_of(phrase)
         counts = occurrences(self.collection, words, phrase.in_title)
-        if len(words) > 1:  # worth keeping, and few: free text may have thousands of single words
+        if (len(words) > 1 or not words[0].is_indexed) and len(self._counts) < MAX_OPERATORS:  # texts were read
             self._counts[phrase] = counts
         return counts
 
@@ -84,13 +98,7 @@ class Query:
             case Phrase():
                 return self.counts(node) > 0
             case Label(field, text):
-                source = field == "source"
-                names, column = (catalog.sources, catalog.source) if source else (catalog.categories, catalog.category)
-                # Labels that only hidden docs have must not sway the answer.
-                used = np.flatnonzero(np.bincount(column.array[self._visible]))
-                named = np.zeros(len(names), bool)
-                named[used] = _named([names[number] for number in used.tolist()], text)
-                return named.take(column.array)
+                return self._labelled(field, text)
             case Period(field, _, seconds):
                 return (catalog.published.array >= seconds) ^ np.bool_(field == "before")
             case Not(operand):
@@ -100,11 +108,21 @@ class Query:
         masks = (self.matching(operand, all_words) for operand in dict.fromkeys(node.operands))
         return reduce(and_ if every else or_, masks, np.full(self.collection.size, every))
 
+    def _labelled(self, field: str, text: str) -> Array:
+        catalog, source = self.collection.corpus.catalog, field == "source"
+        names, column = (catalog.sources, catalog.source) if source else (catalog.categories, catalog.category)
+        if field not in self._labels:  # those that only hidden docs have must not sway the answer
+            used = np.flatnonzero(np.bincount(column.array[self.visible])).tolist()
+            self._labels[field] = {number: without_accents(names[number].lower()) for number in used}
+        named = np.zeros(len(names), bool)
+        named[_named(self._labels[field], without_accents(text.lower()).strip())] = True
+        return named.take(column.array)
+
     def _ranked(self, phrase: Phrase) -> list[Word]:
         words = self.words_of(phrase)
         if len(words) > 1 and not any(word.is_content for word in words):  # "The Who" is not about the WHO
             return []
-        return [word for word in words if word.packed]
+        return [word for word in words if word.packed and self.is_known(word)]
 
     def _spelled_out(self, node: Node, alone: bool) -> Node | None:
         """None for what says nothing. Free text drops its stop words, unless they are all that is asked for."""
@@ -152,10 +170,10 @@ def _is_free_text(node: Node) -> bool:
     return isinstance(node, Or) and node.loose and not next(sought(node)).in_title
 
 
-def _named(names: list[str], text: str) -> Array:
+def _named(names: dict[int, str], wanted: str) -> list[int]:
     """Which names are this one; or, if none is, which have it as whole words, as "news.example.org" has "example"."""
-    wanted, plain = without_accents(text.lower()).strip(), [without_accents(name.lower()) for name in names]
-    if wanted in plain:
-        return np.array([name == wanted for name in plain])
+    holding = {number: name for number, name in names.items() if wanted in name}
+    if not wanted or wanted in holding.values():
+        return [number for number, name in holding.items() if name == wanted]
     within = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
-    return np.array([bool(within.search(name)) for name in plain])
+    return [number for number, name in holding.items() if within.search(name)]

@@ -1,6 +1,6 @@
 """What a model is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MATCHES, RELATED = "Matches your search", "Is related to your search"
 KERNEL_BEST = 256  # beyond this many, it is quicker to sort every doc's score
 
-Parts = Iterable[tuple[str, Array]]  # named shares of every doc's score
+Parts = Iterable[tuple[str, Array]]  # named shares of some docs' scores
 Weighted = list[tuple[Word, float]]
 
 
@@ -43,7 +43,7 @@ class Scores(Struct):
 
     values: Array
     found: Array  # which docs the model offers
-    parts: Callable[[], Parts]  # worked out only to explain
+    parts: Callable[[Array], Parts]  # of these docs, worked out only to explain
     reason: str = MATCHES
     leading: Array | None = None  # docs that come before all others
 
@@ -84,11 +84,16 @@ class Sum(Struct):
         values = self._values(self.weighted)
         return Scores(values, values > 0, self._parts, self.reason)
 
-    def _parts(self) -> Iterator[tuple[str, Array]]:
-        return ((word.text, self._values([(word, weight)])) for word, weight in self.weighted)
+    def _parts(self, docs: Array) -> Parts:
+        return ((word.text, self._values([(word, weight)])[docs]) for word, weight in self.weighted)
 
     def _values(self, weighted: Weighted) -> Array:
         return self.collection.sums(_entries(weighted), self.divisors, self.saturates)
+
+
+def parts_of(shares: Mapping[str, Array], docs: Array) -> Parts:
+    """For shares that are known for every doc."""
+    return ((name, share[docs]) for name, share in shares.items())
 
 
 def _entries(weighted: Weighted) -> Array:

@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from msgspec import Struct
 
 from novinka.arrays import Array, Column, Columns
 from novinka.corpus import Corpus
+from novinka.search.compounds import Compounds
 from novinka.text import STOP, Lexicon, term_of, without_accents, words_of
 from novinka.text.wordlists import NOT_STOP_WORDS, SYMBOLS
 
@@ -87,7 +89,7 @@ class Dictionary:
         self._corpus, self._accented = corpus, accented
         self._languages = corpus.lexicon.languages.since(0)
         self._all = sum({_bit(language) for language in range(len(self._languages))})
-        self._population = corpus.vectors.population
+        self._population, self._compounds = corpus.vectors.population, Compounds(corpus.lexicon.terms)
         self._words, self._packed = _Kept(self._split), _Kept(self._pack)
         self._has_content = _Kept(lambda piece: any(word.is_content for word in self._words[piece]))
 
@@ -106,7 +108,7 @@ class Dictionary:
     def _split(self, piece: str) -> tuple[Word, ...]:
         bare = piece.strip(_PUNCTUATION)
         words = [bare] if bare.isascii() and bare.isalnum() else [w for w in words_of(bare) if w not in SYMBOLS]
-        return (self._word(piece),) if words == [piece] else sum(map(self._words.__getitem__, words), ())
+        return (self._word(piece),) if words == [piece] else tuple(chain(*map(self._words.__getitem__, words)))
 
     def _word(self, text: str) -> Word:
         plain = without_accents(text)
@@ -139,6 +141,8 @@ class Dictionary:
         for word in self._accented.spelled(plain):
             is_stop = bool(lexicon.flags.array[word] & STOP)
             yield lexicon.term_of.array.item(word), lexicon.words.tags.array.item(word), is_stop
+        for compound in self._compounds.holding(plain):
+            yield from ((compound, language, False) for language in range(len(self._languages)))
 
     @cached_property
     def _language_sizes(self) -> list[int]:

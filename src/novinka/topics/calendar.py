@@ -11,6 +11,7 @@ from novinka.errors import FieldError
 
 USUAL_DAYS, MOST_DAYS = 14, 366
 _YEARS = range(2, 9999)  # in which any zone's days can be counted
+_EARLIEST = int(datetime(_YEARS[0], 2, 1, tzinfo=UTC).timestamp())
 
 
 class Day(NamedTuple):
@@ -22,7 +23,7 @@ class Day(NamedTuple):
 def days(published: Array, visible: Array, start: object, end: object, zone: str, now: int) -> list[Day]:
     """From `start` to `end` inclusive. `published` and `now` are in Unix seconds."""
     place, docs = _zone(zone), np.flatnonzero(visible)
-    newest = min(int(published[docs].max(initial=0)), now) if len(docs) else now
+    newest = max(min(int(published[docs].max()), now) if len(docs) else now, _EARLIEST)
     first, last = _date("start", start, place), _date("end", end, place)
     if last is None:
         last = max(datetime.fromtimestamp(newest, place).date(), first or date.min)

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from novinka.arrays import Array
 from novinka.errors import FieldError
 from novinka.search.feedback import with_feedback
 from novinka.search.logic import operands_of, written
@@ -14,7 +15,7 @@ from novinka.search.models.lsi import lsi
 from novinka.search.models.soft import fuzzy, inference, pnorm
 from novinka.search.models.weighted import bir, bm25_as_asked, neural, vector
 from novinka.search.query import Query
-from novinka.search.scores import Ranking, Request, Scores
+from novinka.search.scores import Parts, Ranking, Request, Scores, parts_of
 
 Model = Callable[[Query, Request], Ranking]
 
@@ -22,8 +23,11 @@ Model = Callable[[Query, Request], Ranking]
 def boolean(query: Query, _: Request) -> Scores:
     """Free text needs all its words."""
     found = query.matching(query.tree, all_words=True)
-    operands = operands_of(query.tree)
-    return Scores(found.astype(np.float32), found, lambda: ((written(leaf), query.matching(leaf)) for leaf in operands))
+
+    def parts(docs: Array) -> Parts:
+        return ((written(leaf), query.matching(leaf)[docs]) for leaf in operands_of(query.tree))
+
+    return Scores(found.astype(np.float32), found, parts)
 
 
 # These read the query's structure themselves.
@@ -67,4 +71,4 @@ def _by_phrases(query: Query) -> Scores:
     phrases = [] if query.is_free else dict.fromkeys(query.phrases)
     parts = {written(phrase): as_term(collection, query.counts(phrase)) for phrase in phrases}
     values = sum(parts.values(), np.zeros(collection.size, np.float32))
-    return Scores(values, np.full(collection.size, not query.is_free), parts.items)
+    return Scores(values, np.full(collection.size, not query.is_free), partial(parts_of, parts))

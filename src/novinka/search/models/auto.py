@@ -1,7 +1,5 @@
 """Our default: BM25 with feedback from its own best docs, held to the words that were typed."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from msgspec.structs import replace
 
@@ -11,7 +9,7 @@ from novinka.search.feedback import with_feedback
 from novinka.search.models.weighted import PlainBm25, bm25
 from novinka.search.phrases import MAX_PHRASE, occurrences
 from novinka.search.query import Query
-from novinka.search.scores import Request, Scores, Weighted
+from novinka.search.scores import Parts, Request, Scores, Weighted, parts_of
 from novinka.search.words import bm25_idf
 
 FEEDBACK_DOCS = 10
@@ -41,9 +39,9 @@ def auto(query: Query, request: Request) -> Scores:
     def rank(collection: Collection, said: Weighted, request: Request) -> Scores:
         words = bm25(collection, said, request).whole()
 
-        def parts() -> Iterator[tuple[str, Array]]:
-            yield from words.parts()
-            yield from bonuses.items()
+        def parts(docs: Array) -> Parts:
+            yield from words.parts(docs)
+            yield from parts_of(bonuses, docs)
 
         return Scores(sum(bonuses.values(), words.values), found, parts, leading=full)
 

@@ -5,14 +5,13 @@ therefore estimated from a sketch, and worked out exactly for the docs that then
 """
 
 import weakref
-from collections.abc import Iterator
 
 import numpy as np
 
 from novinka.arrays import Array
 from novinka.search.collection import Collection, entries_of
 from novinka.search.models.weighted import unit_query
-from novinka.search.scores import RELATED, Request, Scores, Weighted
+from novinka.search.scores import RELATED, Parts, Request, Scores, Weighted
 
 EXACT = 150  # docs
 SKETCH = 31  # random directions, besides the one along which the docs mostly lie
@@ -57,9 +56,9 @@ class _Space:
         values[self._twins] = 0
         return values
 
-    def length(self, doc: int) -> float:
+    def of_doc(self, doc: int) -> Array:
         span = slice(*self.weights.indptr[doc : doc + 2])
-        return float(np.linalg.norm(self.vector(self.weights.indices[span], self.weights.data[span])))
+        return self.vector(self.weights.indices[span], self.weights.data[span])
 
     def products(self, vector: Array) -> Array:
         """Its dot product with each doc's."""
@@ -79,9 +78,14 @@ def gvsm(collection: Collection, said: Weighted, request: Request) -> Scores:
     products, lengths = space.products(asked) / size, np.maximum(space.estimates, 1e-30)
     found = (products > 0) | (collection.counts(*(word for word, _ in said)) > 0)
 
-    def parts() -> Iterator[tuple[str, Array]]:
-        return ((word.text, space.products(vector([(word, weight)])) / size / lengths) for word, weight in weighted)
+    def parts(docs: Array) -> Parts:
+        """Each doc's vector is made once, so that a long query does not cost a whole search for each word."""
+        from scipy.sparse import csr_array, vstack
+
+        words = vstack([csr_array(vector([one])[None]) for one in weighted])
+        shares = np.array([words @ space.of_doc(doc) / size / lengths[doc] for doc in docs.tolist()])
+        return zip((word.text for word, _ in weighted), shares.T, strict=True)
 
     for doc in Scores(products / lengths, found, parts).best(request.allowed, EXACT)[0].tolist():
-        lengths[doc] = space.length(doc) or 1
+        lengths[doc] = np.linalg.norm(space.of_doc(doc)) or 1
     return Scores(products / lengths, found, parts, RELATED)

@@ -1,14 +1,13 @@
 """Latent semantic indexing: the cosine in the space of latent.py."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
 from novinka.arrays import Array
 from novinka.search.collection import Collection
 from novinka.search.models.weighted import unit_query
-from novinka.search.scores import RELATED, Request, Scores, Sum, Weighted
+from novinka.search.scores import RELATED, Parts, Request, Scores, Sum, Weighted
 
 NOISE = 1e-5  # a cosine this near 0 is a rounding error
 
@@ -31,13 +30,13 @@ def lsi(collection: Collection, said: Weighted, request: Request) -> Scores:
     weighted = [(word, weight * collection.idf_of(word) / size) for word, weight in outside]
     literal = Sum(collection, weighted, collection.norms).whole()
 
-    def cosines(vector: Array) -> Array:
-        products: Array = np.einsum("ij,j->i", docs, vector)  # unlike BLAS, it treats every row alike
-        return products / lengths / size  # type: ignore[no-any-return]
+    def cosines(vector: Array, among: Array | slice) -> Array:
+        products: Array = np.einsum("ij,j->i", docs[among], vector)  # unlike BLAS, it treats every row alike
+        return products / lengths[among] / size  # type: ignore[no-any-return]
 
-    def parts() -> Iterator[tuple[str, Array]]:
-        yield from ((name, cosines(vector)) for name, vector in inside.items())
-        yield from literal.parts()
+    def parts(page: Array) -> Parts:
+        yield from ((name, cosines(vector, page)) for name, vector in inside.items())
+        yield from literal.parts(page)
 
-    values = cosines(asked) + literal.values
+    values = cosines(asked, slice(None)) + literal.values
     return Scores(values, (np.abs(values) > NOISE) | (collection.counts(*(w for w, _ in said)) > 0), parts, RELATED)

@@ -1,8 +1,8 @@
 """The models in which a query holds to a degree: p-norm, the inference network and fuzzy sets."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from novinka.errors import FieldError
 from novinka.search.collection import Collection
 from novinka.search.logic import MAX_OPERANDS, operands_of, truth_table, written
 from novinka.search.query import NOTHING, Leaf, Query, leaves, sought
-from novinka.search.scores import RELATED, Request, Scores
+from novinka.search.scores import RELATED, Parts, Request, Scores, parts_of
 from novinka.search.syntax import And, Label, Node, Not, Or, Period, Phrase
 
 DEFAULT_BELIEF = 0.4
@@ -60,20 +60,18 @@ def fuzzy(query: Query, _: Request) -> Scores:
     terms = {
         leaf: collection.term_of(said[0])
         for leaf, said in words.items()
-        if len(said) == 1 and said[0].is_content and said[0].frequency
+        if len(said) == 1 and said[0].is_content and query.is_known(said[0])
     }
     having = {leaf: query.matching(leaf) for leaf in operands}
     strongest, frequency = collection.kept(_strongest), collection.corpus.vectors.frequency.array
     # Each doc's query terms that are not among its strongest anyway.
-    besides = {
-        term: having[leaf] & ~(strongest == term).any(axis=0) for leaf, term in terms.items()
-    }  # fmt: skip
+    besides = {term: having[leaf] & ~(strongest == term).any(axis=0) for leaf, term in terms.items()}
 
     memberships = np.empty((len(operands), collection.size))
     for membership, leaf in zip(memberships, operands, strict=True):
         membership[:] = having[leaf]
         if leaf in terms:
-            docs = np.flatnonzero(having[leaf] & collection.corpus.catalog.live.array)
+            docs = np.flatnonzero(having[leaf] & query.visible)
             both = collection.blend(docs, np.ones(len(docs)), presence=True)
             apart = np.append(1 - both / np.maximum(len(docs) + frequency - both, 1), 1)  # the last is for no term
             outside = apart.take(strongest).prod(axis=0)
@@ -82,8 +80,8 @@ def fuzzy(query: Query, _: Request) -> Scores:
             membership[:] = np.where(having[leaf], 1, 1 - outside)
     values = np.empty(collection.size)
     _unite(memberships, np.flatnonzero(truth_table(tree, operands, all_words=True)), values)
-    names = map(written, operands)
-    return Scores(values, strict & (values > 0), lambda: zip(names, memberships, strict=True), RELATED)
+    named = dict(zip(map(written, operands), memberships, strict=True))
+    return Scores(values, strict & (values > 0), partial(parts_of, named), RELATED)
 
 
 def _graded(
@@ -99,8 +97,8 @@ def _graded(
             return combine(node, map(value, node.operands))
         return of_phrase(node) if isinstance(node, Phrase) else query.matching(node).astype(np.float64)
 
-    def parts() -> Iterator[tuple[str, Array]]:
-        return ((written(leaf), value(leaf)) for leaf in operands_of(tree))
+    def parts(docs: Array) -> Parts:
+        return ((written(leaf), value(leaf)[docs]) for leaf in operands_of(tree))
 
     asked = tuple(sought(tree))
     found = query.matching(tree if isinstance(tree, Or) and tree.loose else Or((tree, *asked)))
@@ -131,7 +129,8 @@ def _is_strict(node: Node) -> bool:
 
 def _known_words(query: Query, text: Or, most: int | None) -> Node:
     frequencies: dict[Leaf, int] = {
-        phrase: sum(word.frequency for word in query.words_of(phrase)) for phrase in sought(text)
+        phrase: sum(word.frequency for word in query.words_of(phrase) if query.is_known(word))
+        for phrase in sought(text)
     }
     known = [phrase for phrase, frequency in frequencies.items() if frequency]
     rarest = set(sorted(known, key=frequencies.__getitem__)[:most])

@@ -1,7 +1,6 @@
 """The models that differ only in their weights: BM25, the vector model and its kin, and binary independence."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -10,7 +9,7 @@ from novinka.arrays import Array
 from novinka.search.collection import Collection, entries_of
 from novinka.search.feedback import with_feedback
 from novinka.search.query import Query
-from novinka.search.scores import KERNEL_BEST, MATCHES, RELATED, Ranking, Request, Scores, Sum, Weighted
+from novinka.search.scores import KERNEL_BEST, MATCHES, RELATED, Parts, Ranking, Request, Scores, Sum, Weighted
 from novinka.search.words import ENTRY
 
 ACTIVE, SPREAD = 0.1, 0.5  # the cosine from which a doc excites its terms, and how strongly they join the query
@@ -79,9 +78,9 @@ def neural(collection: Collection, said: Weighted, request: Request) -> Scores:
         excited[collection.term_of(word)] += weight
     length = float(np.linalg.norm(excited))
 
-    def parts() -> Iterator[tuple[str, Array]]:
-        yield from ((name, part / length) for name, part in first.parts())
-        yield "(spread)", spread / length
+    def parts(docs: Array) -> Parts:
+        yield from ((name, part / length) for name, part in first.parts(docs))
+        yield "(spread)", spread[docs] / length
 
     return Scores((first.values + spread) / length, first.found | (spread > 0), parts, RELATED)
 
