@@ -24,3 +24,12 @@ def test_a_visitor_has_the_quick_models_and_only_their_own_history(new_visitor):
     assert visitor.get("/v1/search", params={"q": "tea", "only_new": True}).status_code == 200
     for beyond in ({"model": "gvsm"}, {"reader": "someone"}, {"offset": 1000}, {"q": "tea " * 100}):
         assert visitor.get("/v1/search", params={"q": "tea"} | beyond).status_code == 403
+
+
+def test_paging_ends_where_the_key_does(api, engine, new_visitor):
+    engine.add_articles({"id": f"q{n}", "title": f"Quokka {n}", "language": "en"} for n in range(1002))
+    last = {"q": "quokka", "limit": 5, "offset": 995}
+    assert [client.get("/v1/search", params=last).json()["next_offset"] for client in (api, new_visitor())] == [
+        1000,
+        None,
+    ]

@@ -3,12 +3,15 @@
 import math
 import random
 from collections import Counter
+from importlib import import_module
 
 import numpy as np
 import pytest
 
 from novinka import Engine, InputError
 from novinka.search.models import MODELS
+
+gvsm = import_module("novinka.search.models.gvsm")  # the package has a function of that name
 
 PLAYS = ["antony", "julius", "tempest", "hamlet", "othello", "macbeth"]
 COUNTS = {
@@ -148,7 +151,9 @@ def test_bm25_across_segments_is_the_formula(engine):
         assert hits == engine.search(query, model="bm25", limit=1000)[:10]  # which finishes every doc
 
 
-def test_gvsm_with_shared_patterns_and_estimated_lengths(engine):
+@pytest.mark.parametrize(("effort", "exact"), [(0, 10), (gvsm.EFFORT, 700)])
+def test_gvsm_with_shared_patterns_and_estimated_lengths(engine, monkeypatch, effort, exact):
+    monkeypatch.setattr(gvsm, "EFFORT", effort)
     texts = made_up(700, 40)
     add(engine, texts)
     counts = np.array([[text.split().count(f"w{n}") for n in range(40)] for text in texts])
@@ -159,8 +164,8 @@ def test_gvsm_with_shared_patterns_and_estimated_lengths(engine):
     terms /= np.linalg.norm(terms, axis=1, keepdims=True)
     docs, query = weights @ terms, idf[[7, 30]] @ terms[[7, 30]]
     expected = docs @ query / np.linalg.norm(docs, axis=1) / np.linalg.norm(query)
-    found = engine.search("w7 w30", model="gvsm")
-    assert [hit.score for hit in found] == pytest.approx(np.sort(expected)[::-1][:10], abs=1e-4)
+    found = engine.search("w7 w30", model="gvsm", limit=exact)
+    assert [hit.score for hit in found] == pytest.approx(np.sort(expected)[::-1][:exact], abs=1e-4)
 
 
 def test_every_model_sees_a_new_word_and_answers_alike_after_a_restart(target):

@@ -89,6 +89,7 @@ def test_plain_words(news):
     assert found(news, "rates AND NOT mortgage", syntax=False) == "band bank"
     assert found(news, "rates AND (", syntax="lenient") == "band bank"
     assert found(news, "rates -mortgage", syntax="lenient") == "band"
+    assert found(news, f'"{"flu " * 65}"', syntax="lenient") == found(news, "-".join(["flu"] * 65) + " -x") == "health"
     assert found(news, "central rates", model="boolean") == "bank"
 
 
@@ -106,6 +107,7 @@ def test_plain_words(news):
         ("x after:01/02/2025", 8, "not a date"),
         ("x before:2025-13-01", 9, "not a date"),
         ("(" * 33 + "a" + ")" * 33, 32, "limit of 32"),
+        (f'x "{"a " * 65}"', 2, "65 words is over the limit of 64"),
         ("NOT " * 300 + "a", 1024, "limit of 256"),
     ],
 )
@@ -249,3 +251,24 @@ def test_an_empty_label_names_only_articles_that_have_none(engine):
     assert found(engine, 'source:""') == ""
     engine.add_articles([{"id": "none", "title": "Tea"}])
     assert found(engine, 'source:""') == "none"
+
+
+@pytest.mark.parametrize("model", ["auto", "bm25", "vector", "pnorm"])
+def test_a_stop_word_of_another_language_counts_if_the_query_is_not_in_it(engine, model):
+    english = {"both": "Sudan war drags on", "sudan": "Sudan votes", "war": "War ends"}
+    german = {"wetter": "Das Wetter war gut", "haus": "Das Haus war alt", "bahn": "Die Bahn war spät"}
+    for language, titles in (("en", english), ("de", german)):
+        engine.add_articles({"id": id, "title": title, "language": language} for id, title in titles.items())
+    assert found(engine, "war", model=model) == "both war"
+    assert found(engine, "sudan war", model=model) == "both sudan war"
+    assert engine.search("sudan war", model=model)[0].id == "both"
+    assert found(engine, "sudan war", model="boolean") == "both"
+    assert found(engine, "wie war das wetter", model=model) == found(engine, '"wetter war"', model=model) == "wetter"
+
+
+def test_a_stop_word_stays_one_though_it_is_the_stem_of_a_content_word(engine):
+    titles = {"stem": "Willing buyers", "word": "Prices will rise"}
+    engine.add_articles({"id": id, "title": title, "language": "en"} for id, title in titles.items())
+    engine.add_articles([{"id": "fr", "title": "La sécurité des élections", "language": "fr"}])
+    assert found(engine, "will prices") == "word"
+    assert "word" in found(engine, "will")

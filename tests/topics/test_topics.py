@@ -133,3 +133,11 @@ def test_an_outlets_footer_is_no_topic(engine, write):
 def test_a_bad_limit(engine):
     with pytest.raises(InputError, match="limit"):
         engine.topics(limit=-1)
+
+
+def test_a_topic_whose_shown_articles_lack_its_words_is_named_by_a_headline(engine):
+    common = " ".join(f"word{a}{b}" for a in "bcdfg" for b in "hjklmn")
+    engine.add_articles({"id": str(n), "text": common, "language": "en"} for n in range(3))
+    engine.add_articles([{"title": "Quokka", "source": "zoo", "language": "en"}])
+    (topic,) = engine.within(sources=["zoo"]).topics()
+    assert (topic.label, topic.words) == ("Quokka", [])

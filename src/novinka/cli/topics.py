@@ -32,7 +32,7 @@ def topics(context: typer.Context, limit: Limit = 50, as_json: AsJson = False) -
     if as_json:
         return output.print_json(found)
     for rank, topic in enumerate(found, 1):
-        output.show(Text(f"{rank:>2}. ") + output.plain(", ".join(topic.words), "bold"))
+        output.show(Text(f"{rank:>2}. ") + output.plain(", ".join(topic.words) or topic.label, "bold"))
         output.show(output.plain(f"{output.counted(topic.size, 'article')}, such as “{topic.headline}”"), 4)
         output.show()
     if limit and not found:

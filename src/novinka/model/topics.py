@@ -21,7 +21,7 @@ class Topic(msgspec.Struct, frozen=True):
     """An LDA topic. Its id holds only until the next fit."""
 
     id: int
-    label: str  # its top three words
+    label: str  # its top three words; the headline if its articles have none of them
     words: list[str]  # as the articles write them
     headline: str  # a typical one
     size: int  # how many articles have it as their strongest

@@ -72,8 +72,7 @@ def published_novelty(
 
     `idf` and `topic-rank` grow with the history, so each is divided by the most that it could be.
     """
-    quoted = corpus.texts.doc_sentences.array.searchsorted(knowledge.quoted, "right") - 1
-    read = np.setdiff1d(knowledge.docs, quoted)
+    read = knowledge.whole(corpus)
     most_idf, usable = np.log(2 * (len(read) + 1)), corpus.vectors.lengths.array[docs] > 0
     if method == "cosine":
         scores = inverse_cosine(tf_idf(corpus, docs), tf_idf(corpus, read))

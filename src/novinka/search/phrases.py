@@ -10,8 +10,6 @@ from novinka.search.collection import Collection
 from novinka.search.words import LAST_BIT, Word
 from novinka.text import SYMBOL
 
-MAX_PHRASE = 64  # words: one for each bit of a number
-
 
 def occurrences(
     collection: Collection, words: Sequence[Word], in_title: bool = False, among: Array | None = None

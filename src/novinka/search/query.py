@@ -8,10 +8,9 @@ from operator import and_, or_
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.errors import FieldError
 from novinka.search.collection import Collection
-from novinka.search.phrases import MAX_PHRASE, occurrences
-from novinka.search.syntax import MAX_OPERATORS, And, Label, Node, Not, Or, Period, Phrase, Words
+from novinka.search.phrases import occurrences
+from novinka.search.syntax import MAX_OPERATORS, MAX_PHRASE, And, Label, Node, Not, Or, Period, Phrase, Words
 from novinka.search.words import Word
 from novinka.text import without_accents
 
@@ -68,7 +67,7 @@ class Query:
     def free_text(self) -> list[Word]:
         """The words that stand outside any operator, stop words too."""
         first = self._given.operands[0] if isinstance(self._given, And) else self._given
-        return self.collection.dictionary.words(first.text) if isinstance(first, Words) else []
+        return self._free_words(first.text) if isinstance(first, Words) else []
 
     def is_known(self, word: Word) -> bool:
         """Whether a visible doc has it. Any other word must sway no answer, or a search would tell what is hidden."""
@@ -78,9 +77,7 @@ class Query:
 
     def words_of(self, phrase: Phrase) -> list[Word]:
         words = self.collection.dictionary.words(phrase.text)
-        if len(words) > MAX_PHRASE:
-            raise FieldError("query", f"a phrase of {len(words)} words is over the limit of {MAX_PHRASE}")
-        return words
+        return words[:MAX_PHRASE] if len(words) != 1 else [self._as_meant(words[0])]
 
     def counts(self, phrase: Phrase) -> Array:
         if phrase in self._counts:
@@ -108,6 +105,27 @@ class Query:
         masks = (self.matching(operand, all_words) for operand in dict.fromkeys(node.operands))
         return reduce(and_ if every else or_, masks, np.full(self.collection.size, every))
 
+    def _free_words(self, text: str) -> list[Word]:
+        return list(map(self._as_meant, self.collection.dictionary.words(text)))
+
+    def _as_meant(self, word: Word) -> Word:
+        """German's stop word "war" is a content word beside "ceasefire", or when it is all that is asked for."""
+        if word.as_content is None or self._language is None or self._language in word.stopping:
+            return word
+        return word.as_content
+
+    @cached_property
+    def _language(self) -> int | None:
+        """That of most docs with the query's content words. -1 for any but a lone stop word's; None if unknown."""
+        phrases = (leaf for leaf, _ in leaves(self._given) if isinstance(leaf, Phrase))
+        words = [word for phrase in phrases for word in self.collection.dictionary.words(phrase.text)]
+        if len(words) == 1 and (alone := words[0].as_content):
+            return -1 if self.collection.counts(alone).any(where=self.visible) else None
+        content = dict.fromkeys(word for word in words if word.is_content)
+        having = self.collection.counts(*content).astype(bool) & self.visible
+        languages = self.collection.corpus.texts.language.array[having]
+        return int(np.bincount(languages).argmax()) if len(languages) else None
+
     def _labelled(self, field: str, text: str) -> Array:
         catalog, source = self.collection.corpus.catalog, field == "source"
         names, column = (catalog.sources, catalog.source) if source else (catalog.categories, catalog.category)
@@ -128,7 +146,7 @@ class Query:
         """None for what says nothing. Free text drops its stop words, unless they are all that is asked for."""
         match node:
             case Words(text, in_title):
-                words = self.collection.dictionary.words(text)
+                words = self._free_words(text)
                 if any(word.is_content for word in words):
                     return Or(tuple(Phrase(word.text, in_title) for word in words if word.is_ranked), loose=True)
                 if words and alone:

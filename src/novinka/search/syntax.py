@@ -10,11 +10,13 @@ from msgspec import Struct
 from novinka.errors import FieldError
 from novinka.model import fields
 from novinka.model.search import QueryError
+from novinka.text import words_of
 
 if TYPE_CHECKING:
     from lark import Lark, Token, Tree
 
 MAX_LENGTH, MAX_NESTING, MAX_OPERATORS = 10_000, 32, 256
+MAX_PHRASE = 64  # words: phrases.py has a bit of a number for each
 
 
 class Words(Struct, frozen=True):
@@ -154,18 +156,21 @@ def _node(tree: "Tree[Token]", query: str, field: str) -> Node:
             if prefix not in ("NOT", "-"):
                 return operand
             return operand.operand if isinstance(operand, Not) else Not(operand, strict=prefix == "-")
-    words = [_node(part, query, field) for part in parts if part.data == "word"]
+    words = [part for part in parts if part.data == "word"]
     nodes = [_node(part, query, field) for part in parts if part.data != "word"]
-    if texts := [word.text for word in words if isinstance(word, Phrase)]:
-        nodes.insert(0, Words(" ".join(texts), field == "title"))
+    if words and field in ("", "title"):
+        nodes.insert(0, Words(" ".join(str(word.children[0]) for word in words), field == "title"))
     elif words:  # as in source:(wire courier)
-        nodes.insert(0, Or(tuple(words)) if words[1:] else words[0])
+        values = tuple(_node(word, query, field) for word in words)
+        nodes.insert(0, Or(values) if values[1:] else values[0])
     return nodes[0] if len(nodes) == 1 else And(tuple(nodes))
 
 
 def _leaf(token: "Token", query: str, field: str) -> Node:
     text = token.strip('"')
     if field in ("", "title"):
+        if len(text) > MAX_PHRASE and (length := len(words_of(text))) > MAX_PHRASE:
+            raise _fault(query, token, f"a phrase of {length} words is over the limit of {MAX_PHRASE}")
         return Phrase(text, field == "title")
     if field in ("source", "category"):
         return Label(field, text)

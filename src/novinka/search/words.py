@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 LAST_BIT = 62  # languages are bits of a number; those from this one on share a bit
 EVERY_LANGUAGE = -1
+TWO_FACED = 0.005  # a stop word that this share of the docs have indexed is a word of another language too
 KEPT = 50_000  # pieces of queries
 _PUNCTUATION = ".,:;?!()'\"‘’“”"
 
@@ -41,6 +42,8 @@ class Word(Struct, eq=False):
     is_content: bool  # mostly no stop word
     is_ranked: bool  # a content word, or one that may be a name
     packed: bytes = b""  # its entries with the weight `idf`; none unless it is ranked and some doc has it
+    stopping: Container[int] = ()  # with `as_content`: the languages in which it is a stop word
+    as_content: "Word | None" = None  # the same in the other languages alone, if it is much used in those
 
     def stands_for(self, language: int) -> set[int]:
         return {term for term, languages in self.terms.items() if languages & _bit(language)}
@@ -71,6 +74,10 @@ class Accented(Columns):
         return self.words.array[places].tolist() if len(places) else []
 
 
+class _TwoFacedError(Exception):
+    """A piece has no entries of its own, since they depend on the rest of the query."""
+
+
 class _Kept(dict[str, T]):
     def __init__(self, make: Callable[[str], T]) -> None:
         self._make = make
@@ -97,13 +104,19 @@ class Dictionary:
         return [word for piece in text.lower().split() for word in self._words[piece]]
 
     def packed(self, text: str) -> bytearray:
-        """The entries of free text; none unless it has a content word."""
+        """The entries of free text; none unless it has a content word, and none if its language must be guessed."""
         pieces = text.lower().split()
-        packed = bytearray().join(map(self._packed.__getitem__, pieces))
+        try:
+            packed = bytearray().join(map(self._packed.__getitem__, pieces))
+        except _TwoFacedError:
+            return bytearray()
         return packed if any(map(self._has_content.__getitem__, pieces)) else bytearray()
 
     def _pack(self, piece: str) -> bytes:
-        return b"".join([word.packed for word in self._words[piece]])
+        words = self._words[piece]
+        if any(word.as_content for word in words):
+            raise _TwoFacedError
+        return b"".join([word.packed for word in words])
 
     def _split(self, piece: str) -> tuple[Word, ...]:
         bare = piece.strip(_PUNCTUATION)
@@ -121,12 +134,19 @@ class Dictionary:
                 terms[term] = terms.get(term, 0) | _bit(language)
                 frequency = max(frequency, self._corpus.vectors.frequency.array.item(term))
         # "Die" is a content word if more docs have it indexed than there are docs in German.
-        is_content = not stopping or sum(self._language_sizes[language] for language in stopping) < frequency
+        stopped = sum(self._language_sizes[language] for language in stopping)
+        is_content = not stopping or stopped < frequency
         is_ranked = is_content or plain in _SOMETIMES_NAMES
         terms = {term: EVERY_LANGUAGE if bits == self._all else bits for term, bits in terms.items()}
-        idf = bm25_idf(frequency, self._population)
-        packed = b"".join([_pack(term, idf, bits) for term, bits in terms.items()]) if is_ranked and frequency else b""
-        return Word(text, terms, frequency, idf, not stopping, is_content, is_ranked, packed)
+        word = Word(text, terms, frequency, bm25_idf(frequency, self._population), not stopping, is_content, is_ranked)
+        # Its term may also be another word's, as "will" is of "willing"; so it takes docs in other languages too.
+        if not is_ranked and min(frequency, len(self._corpus) - stopped) > TWO_FACED * self._population:
+            others = self._all & ~sum({_bit(language) for language in stopping})
+            elsewhere = {term: bits & others for term, bits in terms.items() if bits & others}
+            if elsewhere:
+                word.stopping = stopping
+                word.as_content = _with_entries(Word(text, elsewhere, frequency, word.idf, True, True, True))
+        return _with_entries(word) if is_ranked and frequency else word
 
     def _readings(self, text: str, plain: str) -> Iterator[tuple[int, int, bool]]:
         """(term or -1, language, whether a stop word), for every way to take the word."""
@@ -148,6 +168,11 @@ class Dictionary:
     def _language_sizes(self) -> list[int]:
         sizes: Array = np.bincount(self._corpus.texts.language.array, minlength=len(self._languages))
         return list(sizes.tolist())
+
+
+def _with_entries(word: Word) -> Word:
+    word.packed = b"".join([_pack(*entry) for entry in word.entries(word.idf)])
+    return word
 
 
 def bm25_idf(frequency: int, population: int) -> float:

@@ -22,7 +22,8 @@ class Labeller:
     def name(self, terms: Array, docs: Array) -> tuple[str, list[str], str]:
         """A label, the words and a typical headline. Both terms and docs come best first."""
         words = self._as_written(terms, docs[:CONSULTED])
-        return ", ".join(words[:LABEL_WORDS]), words, self._title(self.most_typical(self.corpus, docs[:CONSULTED]))
+        headline = self._title(self.most_typical(self.corpus, docs[:CONSULTED]))
+        return ", ".join(words[:LABEL_WORDS]) or headline, words, headline  # a few docs may have none of the terms
 
     def topic(self, number: int, terms: Array, docs: Array, listed: int) -> Topic:
         catalog, texts = self.corpus.catalog, self.corpus.texts

@@ -20,7 +20,7 @@ _PUBLIC_LENGTH, _PUBLIC_DEPTH = 300, 1_000
 
 
 class Results(Items[Hit]):
-    next_offset: int | None  # null when this page is not full
+    next_offset: int | None  # null when this page is not full, or the next may not be asked for
     normal_form: list[str] | None  # with `explain`: the conjunctions, of which an article must meet one
 
 
@@ -71,4 +71,5 @@ async def search(
         )
     )  # fmt: skip
     form = await request.service.slow(engine.normal_form, q, model=model, syntax=_SYNTAX[syntax]) if explain else None
-    return Results(hits, offset + limit if hits and len(hits) == limit else None, form)
+    deepest = _PUBLIC_DEPTH - limit if request.is_public else MAX_OFFSET
+    return Results(hits, offset + limit if hits and len(hits) == limit and offset + limit <= deepest else None, form)

@@ -7,9 +7,10 @@ from novinka.arrays import Array
 from novinka.search.collection import Collection
 from novinka.search.feedback import with_feedback
 from novinka.search.models.weighted import PlainBm25, bm25
-from novinka.search.phrases import MAX_PHRASE, occurrences
+from novinka.search.phrases import occurrences
 from novinka.search.query import Query
 from novinka.search.scores import Parts, Request, Scores, Weighted, parts_of
+from novinka.search.syntax import MAX_PHRASE
 from novinka.search.words import bm25_idf
 
 FEEDBACK_DOCS = 10

@@ -1,7 +1,7 @@
 """The generalized vector space model (Wong, Ziarko and Wong 1985): an axis for each set of terms that some doc has.
 
 A doc's vector has a value on nearly every axis, so its length costs as much as a whole search. The lengths are
-therefore estimated from a sketch, and worked out exactly for the docs that then come first.
+therefore estimated from a sketch, and worked out exactly for the docs that then come first: in a small store, all.
 """
 
 import weakref
@@ -13,7 +13,7 @@ from novinka.search.collection import Collection, entries_of
 from novinka.search.models.weighted import unit_query
 from novinka.search.scores import RELATED, Parts, Request, Scores, Weighted
 
-EXACT = 150  # docs
+EXACT, EFFORT = 150, 5_000_000  # docs at least; and more, while their number times the store's is below this
 SKETCH = 31  # random directions, besides the one along which the docs mostly lie
 
 
@@ -47,6 +47,7 @@ class _Space:
         directions = np.column_stack((main, others - np.outer(main, main @ others))).astype(np.float32)
         sketches = self.weights @ (self.to_terms @ directions * self.scale[:, None].astype(np.float32))
         self.estimates = np.linalg.norm(sketches, axis=1).astype(np.float64)
+        self._lengths: dict[int, float] = {}
 
     def vector(self, terms: Array, weights: Array) -> Array:
         """The weighted sum of these terms' vectors."""
@@ -59,6 +60,11 @@ class _Space:
     def of_doc(self, doc: int) -> Array:
         span = slice(*self.weights.indptr[doc : doc + 2])
         return self.vector(self.weights.indices[span], self.weights.data[span])
+
+    def length(self, doc: int) -> float:
+        if doc not in self._lengths:
+            self._lengths[doc] = float(np.linalg.norm(self.of_doc(doc)))
+        return self._lengths[doc]
 
     def products(self, vector: Array) -> Array:
         """Its dot product with each doc's."""
@@ -86,6 +92,7 @@ def gvsm(collection: Collection, said: Weighted, request: Request) -> Scores:
         shares = np.array([words @ space.of_doc(doc) / size / lengths[doc] for doc in docs.tolist()])
         return zip((word.text for word, _ in weighted), shares.T, strict=True)
 
-    for doc in Scores(products / lengths, found, parts).best(request.allowed, EXACT)[0].tolist():
-        lengths[doc] = np.linalg.norm(space.of_doc(doc)) or 1
+    exact = max(EXACT, EFFORT // collection.size)
+    for doc in Scores(products / lengths, found, parts).best(request.allowed, exact)[0].tolist():
+        lengths[doc] = space.length(doc) or 1
     return Scores(products / lengths, found, parts, RELATED)
