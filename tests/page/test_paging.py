@@ -232,3 +232,34 @@ def test_articles_with_no_words_or_dates_fill_a_page():
         engine.add_articles({"id": i, "category": i % 3} for i in range(30))
         engine.maintain()
         assert len(cards_of(engine.front_page(rows=100).rows)) == 30
+
+
+def test_the_updates_row_leaves_news_of_its_own_to_other_rows(sample):
+    first, *later = sample.engine.story_of(FIRST_READ, at=sample.now).articles
+    sample.record({"article": first}, {"type": "not_same_story", "article": later[-1]})
+    (card,) = sample.page().rows[0].picks
+    assert (card.verdict, card.id in later[:-1], card.articles) == ("update", True, len(later))
+
+    sample.record({"article": later[-2]}, {"type": "not_same_story", "article": later[-1]}, reader="ben")
+    rows = sample.whole("ben")
+    assert "updates" not in {row.kind for row in rows}
+    (apart,) = [card for card in cards_of(rows) if card.id == later[-1]]
+    assert (apart.verdict, apart.articles, apart.outlets) == ("new", 1, [apart.source])
+
+
+@pytest.mark.parametrize(("others", "is_told"), [(1, False), (30, True)])
+def test_a_reason_tells_what_others_read_only_in_a_crowd(paper, others, is_told):
+    for n in range(others):
+        paper.record({"article": "Cricket-0"}, {"article": "Banks-9"}, reader=f"other {n}")
+    paper.record({"article": "Cricket-0"})
+    (reason,) = [card.reason for card in cards_of(paper.whole()) if card.id == "Banks-9"]
+    assert ("people who read" in reason or "Popular" in reason) == is_told
+
+
+def test_a_search_row_that_was_served_still_steers_the_page(paper):
+    layout = [{"id": desk, "categories": [desk]} for desk in ("Banks", "Football")]
+    for query, expected in (("striker umpire stadium", "Football"), ("dividend lender bourse", "Banks")):
+        options = {"layout": [{"id": "found", "query": query, "fixed": True}, *layout], "rows": 1, "cards": 3}
+        cursor = paper.page(query, **options).cursor
+        paper.record({"type": "row", "row": "found", "scrolled": True}, reader=query)
+        assert paper.page(query, cursor=cursor, **options).rows[0].id == expected

@@ -150,3 +150,12 @@ def test_an_owner_manages_accounts_and_keys(paper, person):
         assert api.get("/v1/stories").status_code == 200
         owner.post("/revoke-key", id=paper.engine.keys()[-1].id)
         eventually(lambda: api.get("/v1/stories").status_code == 401)
+
+
+def test_an_image_with_one_of_our_addresses_neither_reads_nor_signs_in(ana, person):
+    link = (bob := person()).link()
+    ana.http.headers.update({"Sec-Fetch-Site": "same-origin", "Sec-Fetch-Dest": "image"})
+    for path in (f"/article?id={FIRST_READ}", f"/story?of={FIRST_READ}", f"/welcome?token={link}"):
+        assert "set-cookie" not in ana.get(path).headers
+    assert list(ana.engine.history(ana.reader)) == []
+    assert ana.engine.find_pass(link, "link").account == bob.name

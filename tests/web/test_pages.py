@@ -119,3 +119,31 @@ def test_odd_input_is_never_a_fault(person, odd):
             send = owner.get if route.method == "GET" else owner.post
             assert send(route.path, **dict.fromkeys(names.split(), odd)).status_code < 500, route.path
     assert owner.get("/").status_code == 200
+
+
+def test_an_article_withdrawn_from_the_screen_costs_nothing_of_the_others(ana, person, publish):
+    bob = person()
+    bob.follow(publish("Private", [("Ocarina lessons", "<p>The ocarina lessons start on Monday.</p>")]))
+    hidden = bob.engine.search("ocarina")[0].id
+    seen = [
+        {"type": "impression", "row": "top", "shown": [hidden, FIRST_READ]},
+        {"type": "impression", "row": "quiet", "shown": ["gone"]},
+        {"type": "row", "row": "top", "scrolled": True},
+    ]
+    assert ana.post("/seen", seen=json.dumps(seen)).status_code == 204
+    assert [list(event.shown) for event in ana.events("impression")] == [[FIRST_READ]]
+    assert [event.scrolled for event in ana.events("row")] == [True]
+    for ids in ([hidden], [hidden, "gone", FIRST_READ]):
+        assert ana.post("/mark", read_all="\r\n".join(ids)).status_code == 204
+    assert [event.article for event in ana.events("read")] == [FIRST_READ]
+
+
+def test_a_search_that_could_not_be_tried_is_not_saved(paper, ana):
+    too_long = '"' + "a1 " * 70 + '"'
+    assert ana.post("/save-search", q=too_long).status_code == 400
+    rule = paper.engine.set_rule({"action": "block", "older_than": 0.0001})
+    try:
+        assert ana.post("/save-search", q=too_long).status_code == 400
+    finally:
+        paper.engine.remove_rule(rule.id)
+    assert not paper.engine.account(ana.name).preferences.searches

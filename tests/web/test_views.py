@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from novinka.demo import FIRST_READ, READER, load_sample
 from novinka.formats.markup import sanitised, text_of
 from novinka.model import Article
+from novinka.model.feed import Item, Listing, Poll, Subscription
 from novinka.web.body import body
 
 
@@ -52,6 +53,20 @@ def test_latest_pages_through_equal_times(engine):
     engine.add_articles([{"id": "newer", "title": "Newer"}])
     rest = engine.latest(cursor=first.cursor, limit=7)
     assert ([pick.id for pick in first.picks + rest.picks], rest.cursor) == (list("9876543210"), None)
+
+
+def test_an_item_in_two_feeds_is_in_the_list_of_each_and_its_story_names_both(engine):
+    account, feeds = engine.add_account("ana", None), []
+    for name, owner in (("shared", ""), ("own", "ana")):
+        url = f"https://{name}.example/feed"
+        feeds += engine.subscribe([Subscription(url)], owner=owner)
+        article = Article(title="A walk in the hills", text=f"By {name}.", url="https://blog.example/1", source=name)
+        engine.deliver(Poll(feeds[-1], url), Listing(name, "", [Item("1", article)]))
+    ana = engine.as_account(account)
+    (pick,) = ana.latest().picks
+    assert [ana.latest(feeds=[feed]).picks for feed in feeds] == [[pick], [pick]]
+    assert sorted(ana.timeline(pick.id).sources) == ["own", "shared"]
+    assert engine.shared().timeline(engine.shared().latest().picks[0].id).sources == ["shared"]
 
 
 def test_the_profile_counts_topics_and_stories(engine):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from novinka.engine.state import State
 from novinka.engine.subscribing import Subscribing
 from novinka.errors import FieldError
 from novinka.model import Filter, fields
-from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Card, Page, RowPlan, checked_layout
+from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
 from novinka.navigation import TOUCH, Features, em
 from novinka.navigation.rows import codes_of
 from novinka.ranking import View
@@ -83,6 +85,8 @@ class Paging(Subscribing, Browsing, Reading):
             served = served or Cursor(window(scene))
             if not len(scene.shelf.docs):
                 return Page([], None)
+            searched = [plan for plan in plans if plan.query and served.has(plan.id)]  # too dear to do again
+            plans = tuple(plan for plan in plans if plan not in searched)
             allowed = [_allowed(state, scene, plan) for plan in plans]
             stock = Stock(scene, view, taste, served, [own for _, own in allowed])
             filed = _filed(state, folders, stock.docs)
@@ -91,25 +95,16 @@ class Paging(Subscribing, Browsing, Reading):
             features = Features(state.corpus, state.stories, state.topics)
 
             def typical(row: int) -> Array:
+                for plan in compress(searched, codes_of(plan.id for plan in searched) == row):
+                    return _allowed(state, scene, plan)[1][:cards]
                 found = np.flatnonzero(codes_of(draft.id for draft in drafts) == row)
                 return stock.docs[drafts[found[0]].places[:cards] if len(found) else found]
 
             docs = state.corpus.catalog.latest.array[taste.articles[:OPENED]]
             opened = docs[docs >= 0], np.round(taste.times[:OPENED][docs >= 0] * SECOND).astype(np.int64)
             visit = state.navigation.visit(taste.reader, now, features, opened, typical, TOUCH if touch else 0)
-            page = next_rows(scene, view, stock, drafts, visit, features, served, rows, cards)
-            if len(state.carriage.feed):
-                self._add_carriers(state, passage.visible, [card for row in page.rows for card in row.picks])
-            return page
-
-    def _add_carriers(self, state: State, visible: Array, cards: list[Card]) -> None:
-        """Name among each card's outlets the feeds that list one of its story's articles without having supplied it."""
-        if cards:
-            docs = np.concatenate([state.stories.members(int(card.story)) for card in cards])
-            outlets = {int(card.story): card.outlets for card in cards}
-            for doc, names in self._other_sources(state, docs[visible[docs]]).items():
-                named = outlets[state.stories.of_doc.array[doc]]
-                named += [name for name in dict.fromkeys(names) if name not in named]
+            carriers = partial(self._other_sources, state) if len(state.carriage.feed) else lambda _: {}
+            return next_rows(scene, view, stock, drafts, visit, features, served, rows, cards, carriers)
 
     def _maintain_navigation(self, now: int) -> None:
         self._study_storylines(now)
@@ -145,8 +140,8 @@ def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, A
     """The mask of the visible docs that pass a plan's filters, if it has any; and the docs that it brings."""
     corpus, mask = state.corpus, scene.visible
     published = corpus.catalog.published.array
-    if (where := Filter(plan.sources, plan.categories, plan.languages, plan.max_age)) != Filter():
-        mask = mask & state.gate.passage(corpus, int(scene.now * SECOND), where).visible
+    if any(filters := (plan.sources, plan.categories, plan.languages, plan.max_age)):
+        mask = mask & state.gate.passage(corpus, int(scene.now * SECOND), Filter(*filters)).visible
     if plan.articles:
         docs = corpus.catalog.docs_of(plan.articles)
         mask = mask & _only(docs[docs >= 0], len(mask))

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.engine.browsing import Browsing, story_from
+from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock, visible_doc
 from novinka.engine.reading import Reading
 from novinka.engine.scoping import Scoping
@@ -50,7 +50,7 @@ class Viewing(Scoping, Browsing, Reading):
             order = catalog.published.array << 26 | catalog.article.array % 2**26  # a revision keeps its place
             wanted = view.visible & (order < int(cursor)) if cursor else view.visible.copy()
             if feeds is not None:
-                wanted &= state.carriage.carried_by(feeds, state.corpus)
+                wanted &= state.carriage.listed_by(feeds, state.corpus)
             if unread:
                 wanted[view.reader.knowledge.whole(state.corpus)] = False
             found, batch = list[int](), limit + 1
@@ -110,7 +110,7 @@ class Viewing(Scoping, Browsing, Reading):
         with self._replica.lock:
             state, view = self._outlook(reader, at)
             docs = _story(state, view, visible_doc(state, view.visible, article))
-            story, shown = story_from(state, docs), docs[: max(len(docs) - skip, 1)]
+            story, shown = self._story_from(state, docs), docs[: max(len(docs) - skip, 1)]
             earlier = max(len(shown) - limit, 0)
             told = [] if reader is None else _last_told(state, view, reader, docs)
             reports = timeline(view, shown, earlier)

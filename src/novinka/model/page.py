@@ -108,7 +108,7 @@ def checked_layout(layout: object) -> tuple[RowPlan, ...]:
         if number > MAX_PLANS:
             raise FieldError("layout", f"is over the limit of {MAX_PLANS} rows")
         try:
-            plan = RowPlan.checked(given)
+            plan = given if given in STANDARD_LAYOUT else RowPlan.checked(given)
         except InputError as error:
             raise FieldError("layout", f"row {number}: {error}") from None
         if plans.setdefault(plan.id, plan) is not plan:

@@ -83,23 +83,25 @@ class Navigation(Columns):
         `typical` gives some docs of a row, for one that was reported without its cards.
         """
         own = self.trail.of(reader, RECALLED)
-        own = own[own["time"] <= now + CLOCK_SKEW]
+        own = own.compress(own["time"] <= now + CLOCK_SKEW)  # much quicker on records than a mask is
         own["reader"] = 0
         start = _start_of_visit(np.concatenate((own["time"], opened[1])), now)
         model = Model(self.shared, accident=accident)
-        if len(past := own[own["time"] < start][-PAST:]):
+        if len(past := own.compress(own["time"] < start)[-PAST:]):
             model = replace(model, reader=self._reader(reader, model, past, features))
-        seen = sightings(
-            np.concatenate((own, _stray_clicks(own[own["time"] >= start], *opened, start))), features.corpus
-        )
+        if (opened[1] >= start).any():
+            own = np.concatenate((own, _stray_clicks(own.compress(own["time"] >= start), *opened, start)))
+        seen = sightings(own, features.corpus)
         if (present := seen.steps["time"] >= start).any():
-            rows = rows_seen(seen.at(present)._replace(visit=np.zeros(present.sum(), np.int64)), features)
+            rows = rows_seen(
+                seen.at(np.flatnonzero(present))._replace(visit=np.zeros(present.sum(), np.int64)), features
+            )
             for bare in np.flatnonzero(rows.vector.values[:, 0] == 0).tolist():
                 docs = typical(rows.identity[bare])
                 vector = row_vectors(features.of(docs), np.zeros(len(docs), np.int64), 1)
                 rows.vector.codes[bare], rows.vector.values[bare] = vector
             model = em.for_visit(model, rows) if rows.size else model
-        cards = seen.at(seen.steps["kind"] >= SHOWN)
+        cards = seen.at(np.flatnonzero(seen.steps["kind"] >= SHOWN))
         articles = features.corpus.catalog.article.array[cards.steps["doc"]].astype(np.int64)
         return Visit(model, Weights().replace(articles + 1, cards.passed_over_since))
 
@@ -123,7 +125,7 @@ def _start_of_visit(times: Array, now: int) -> int:
 
 def _stray_clicks(present: Array, docs: Array, times: Array, start: int) -> Array:
     """Steps for the visit's clicks that named no row: in the last row that showed the doc, or in one of its own."""
-    cards = present[present["kind"] >= SHOWN]
+    cards = present.compress(present["kind"] >= SHOWN)
     clicked = set(cards["doc"][cards["kind"] == CLICKED].tolist())
     row_of = dict(zip(cards["doc"].tolist(), cards["row"].tolist(), strict=True))
     stray = [(time, doc) for time, doc in zip(times.tolist(), docs.tolist(), strict=True) if doc not in clicked]

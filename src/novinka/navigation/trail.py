@@ -55,7 +55,7 @@ class Trail(Columns):
     def of(self, reader: int, most: int) -> Array:
         """A reader's last steps, in log order."""
         newest = int(self.newest.array[reader]) if 0 <= reader < len(self.newest) else -1
-        steps: Array = self.steps.array[_walk(newest, self.earlier.array, most)[::-1]]
+        steps: Array = self.steps.array.take(_walk(newest, self.earlier.array, most)[::-1])
         return steps
 
     def latest(self, most: int) -> Array:
@@ -75,7 +75,8 @@ class Sightings(NamedTuple):
     passed_over_since: Array  # with this step
 
     def at(self, chosen: Array) -> "Sightings":
-        return Sightings(*(column[chosen] for column in self))
+        """By place, not by mask."""
+        return Sightings(*(column.take(chosen) for column in self))
 
 
 def sightings(steps: Array, corpus: Corpus) -> Sightings:
@@ -100,7 +101,7 @@ def rows_seen(seen: Sightings, features: Features) -> Rows:
     order = np.lexsort((seen.steps["row"], seen.visit))
     seen = seen.at(order)
     row = starts(seen.visit, seen.steps["row"]).cumsum() - 1
-    seen = seen.at((np.bincount(row, seen.steps["kind"] != SHOWN) > 0)[row])
+    seen = seen.at(np.flatnonzero(np.bincount(row, seen.steps["kind"] != SHOWN)[row]))
     steps, first = seen.steps, starts(seen.visit, seen.steps["row"])
     row, kind, count = first.cumsum() - 1, steps["kind"], int(first.sum())
     scrolled = np.full(count, UNKNOWN)

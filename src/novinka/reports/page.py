@@ -47,15 +47,21 @@ def save(page: str, path: Path) -> None:
         raise InputError(f"cannot write the report to {path}: {error.strerror}") from None
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
+def templates_of(package: str) -> Environment:
+    """Its templates, in which all text is escaped unless it is Markup."""
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
+
+
+@cache
+def _environment() -> Environment:
+    environment = templates_of(__package__)
     environment.globals["asset"] = _asset
     return environment
 

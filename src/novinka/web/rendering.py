@@ -7,9 +7,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 import xxhash
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from novinka.model.feed import without_login
+from novinka.reports.page import templates_of
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -58,14 +59,7 @@ def _asset(name: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+    environment = templates_of(__package__)
     environment.globals.update(address=address, asset=_asset, now=lambda: datetime.now(UTC))
     environment.filters.update(ago=ago, counted=counted, web_link=web_link, without_login=without_login)
     return environment

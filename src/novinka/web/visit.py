@@ -44,8 +44,8 @@ class Visit:
         sent = request.cookies.get(site.cookie(self.headers, "").key, "")
         self.token = sent if _TOKEN.fullmatch(sent) else secrets.token_hex(16)
         # Another site's form or image comes without the cookie, and must not replace it.
-        is_page = request.method == "GET" and self.headers.get("sec-fetch-dest", "document") == "document"
-        self.sets_cookie = self.token != sent and is_page
+        self._is_page = request.method == "GET" and self.headers.get("sec-fetch-dest", "document") == "document"
+        self.sets_cookie = self.token != sent and self._is_page
 
     def identify(self) -> None:
         engine = self.service.engine
@@ -71,10 +71,14 @@ class Visit:
         return hmac.new(self.token.encode(), b"form", "sha256").hexdigest()
 
     @property
+    def is_on_screen(self) -> bool:
+        """Not fetched ahead, nor asked for as an image: an article's image may have one of our own addresses."""
+        return self._is_page and "prefetch" not in self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
+
+    @property
     def is_deliberate(self) -> bool:
-        """Whether the reader opened this page, as against their browser fetching ahead, or another site sending it."""
-        fetched_ahead = "prefetch" in self.headers.get("sec-purpose", "") + self.headers.get("purpose", "")
-        return not fetched_ahead and self.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+        """Whether the reader opened this page, as against another site sending them to it."""
+        return self.is_on_screen and self.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
 
     @property
     def here(self) -> str:

@@ -1,6 +1,7 @@
 """The next rows of a page, and the cards in them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import asdict
@@ -19,12 +20,19 @@ from novinka.ranking.picks import to_pick
 from novinka.ranking.reasons import NONE, reasons
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import best
+from novinka.ranking.signals import OWN, SIGNALS
+from novinka.ranking.timeline import story_docs
 from novinka.ranking.view import View
 
 CONSIDERED = 100  # stories, to fill one row from
 MOOD = 2.0  # how much the visit's interests count in the choice of cards
 UNREAD = "You have not read this story"
 PIN = 1e12  # added to a logit: more than any difference in dates
+CROWD = 20  # readers. Among fewer, "read by people who read what you do" would tell what one of them has read
+
+Carriers = Callable[[Array], Mapping[int, Sequence[str]]]  # for docs: the feeds that list them, besides their source
+
+_IS_PERSONAL = np.array([[name in OWN or name.startswith("subject_")] for name in SIGNALS])
 
 
 def next_rows(
@@ -37,8 +45,10 @@ def next_rows(
     cursor: Cursor,
     count: int,
     cards: int,
+    carriers: Carriers,
 ) -> Page:
-    composer, served, rows = _Composer(scene, view, stock, visit, features, cards), list(cursor.rows), list[Row]()
+    composer = _Composer(scene, view, stock, visit, features, cards, carriers)
+    served, rows = list(cursor.rows), list[Row]()
     for draft in composer.in_order(drafts, served):
         if len(rows) == count or len(served) == MAX_ROWS:
             more = True
@@ -54,8 +64,13 @@ def next_rows(
 
 
 class _Composer:
-    def __init__(self, scene: Scene, view: View, stock: Stock, visit: Visit, features: Features, cards: int) -> None:
+    def __init__(
+        self, scene: Scene, view: View, stock: Stock, visit: Visit, features: Features, cards: int, carriers: Carriers
+    ) -> None:
         self._scene, self._view, self._stock, self._visit, self._size = scene, view, stock, visit, cards
+        self._carriers, self._explained = carriers, stock.blended
+        if len(scene.history.readers) < CROWD:
+            self._explained = stock.blended._replace(effects=stock.blended.effects * _IS_PERSONAL)
         self._features, self._judged = features.of(stock.docs), dict[int, Judgement]()
         articles = scene.corpus.catalog.article.array
         self._passed_over = visit.passed_over(articles[stock.docs])
@@ -76,9 +91,9 @@ class _Composer:
 
     def fill(self, draft: Draft) -> Row | None:
         """None if too many of its stories turn out to be muted, or to hold only repeats."""
-        stock = self._stock
+        stock, left = self._stock, draft.places
         while True:
-            leaders = stock.leaders(draft.places)
+            leaders = stock.leaders(left)
             if len(leaders) < draft.fewest:
                 return None
             appeal = draft.appeal[leaders] + PIN * stock.pin[leaders]
@@ -87,14 +102,17 @@ class _Composer:
             row, model = self._rows([draft], np.zeros(len(leaders), np.int64), leaders), self._visit.model
             taken, chances = model.arrange(row, appeal + MOOD * model.mood(row), self._size)
             chosen = leaders[taken]
-            if not len(wanting := self._vet(chosen)):
+            if not len(wanting := self._unfit(draft, chosen)):
                 break
-            self._vet(draft.places[stock.open[draft.places] & np.isin(stock.story[draft.places], stock.story[wanting])])
+            alike = left[stock.open[left] & np.isin(stock.story[left], stock.story[wanting])]
+            left = np.setdiff1d(left, self._unfit(draft, alike), assume_unique=True)
         stock.close(chosen)
-        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, stock.blended, chosen.tolist())
+        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, self._explained, chosen.tolist())
         cards = [
-            self._card(place, chance, draft.reason.format(title=title), reason)
-            for place, chance, reason in zip(chosen.tolist(), chances, own, strict=True)
+            self._card(place, chance, draft.reason.format(title=title), reason, coverage)
+            for place, chance, reason, coverage in zip(
+                chosen.tolist(), chances, own, self._coverage(chosen), strict=True
+            )
         ]
         return Row(draft.id, draft.plan.kind, title, cards)
 
@@ -119,8 +137,16 @@ class _Composer:
         vector = row_vectors(features, row, len(drafts))
         return Rows(codes_of(draft.id for draft in drafts), nobody, nobody, vector, nobody + UNKNOWN, cards)
 
-    def _vet(self, members: Array) -> Array:
-        """Judge these docs. Returns, and closes, those that the reader does not want or that add nothing."""
+    def _unfit(self, draft: Draft, members: Array) -> Array:
+        """A doc may be in a story that the reader knows, and yet be news of its own. That one is left to other rows."""
+        self._vet(members)
+        fit = self._stock.open[members]
+        if draft.plan.kind == "updates":
+            fit[fit] = [self._judged[place].verdict == "update" for place in members[fit].tolist()]
+        return members[np.logical_not(fit)]
+
+    def _vet(self, members: Array) -> None:
+        """Judge these docs, and close those that the reader does not want or that add nothing."""
         stock = self._stock
         new = members[[place not in self._judged for place in members.tolist()]]
         stock.open[new] = self._view.welcome(stock.docs[new])
@@ -128,14 +154,23 @@ class _Composer:
             judgements = self._view.judge(stock.docs[new])
             self._judged.update(zip(new.tolist(), judgements, strict=True))
             stock.open[new] = [judgement.verdict != "repeat" for judgement in judgements]
-        return members[~stock.open[members]]
 
-    def _card(self, place: int, chance: float, for_row: str, own: str) -> Card:
-        scene, judgement = self._scene, self._judged[place]
-        catalog, docs = scene.corpus.catalog, scene.stories.members(self._stock.story[place])
-        sources = catalog.source.array[docs[scene.visible[docs]]].tolist()
-        outlets = dict.fromkeys([catalog.source.array.item(judgement.doc), *sources])
-        named = [catalog.sources[source] for source in outlets if source]
+    def _coverage(self, chosen: Array) -> Iterator[tuple[list[str], int]]:
+        """Each one's story: its outlets, and how many articles it has."""
+        scene, catalog = self._scene, self._scene.corpus.catalog
+        stories = [docs[scene.visible[docs]] for docs in map(scene.stories.members, self._stock.story[chosen].tolist())]
+        shown = self._stock.docs[chosen].tolist()
+        if self._view.reader.knowledge.not_same_story:
+            stories = list(map(partial(story_docs, self._view), stories, shown))
+        carriers = self._carriers(np.concatenate(stories))
+        for doc, docs in zip(shown, stories, strict=True):
+            sources = dict.fromkeys([catalog.source.array.item(doc), *catalog.source.array[docs].tolist()])
+            names = [catalog.sources[source] for source in sources]
+            names += [name for member in docs.tolist() for name in carriers.get(member, ())]
+            yield [name for name in dict.fromkeys(names) if name], len(docs)
+
+    def _card(self, place: int, chance: float, for_row: str, own: str, coverage: tuple[list[str], int]) -> Card:
+        judgement, (named, articles) = self._judged[place], coverage
         if self._stock.pin[place]:
             reason = PINNED
         elif judgement.verdict == "update":
@@ -145,4 +180,4 @@ class _Composer:
             first = for_row or ("" if "outlets" in own else covered)
             reason = ". ".join(dict.fromkeys(part for part in (first, own) if part and part != NONE)) or UNREAD
         pick = to_pick(self._view, judgement, chance, reason)
-        return Card(**asdict(pick), outlets=named, articles=len(sources))
+        return Card(**asdict(pick), outlets=named, articles=articles)

@@ -32,6 +32,9 @@ class Cursor(NamedTuple):
     def is_full(self) -> bool:
         return len(self.rows) >= MAX_ROWS or len(self.stories) >= MAX_STORIES
 
+    def has(self, row: str) -> bool:
+        return mark(row) in self.rows
+
     def encode(self) -> str:
         steps = [after - before for before, after in pairwise([0, *sorted(self.stories)])]
         body = msgspec.msgpack.encode((self.since, self.rows, steps))

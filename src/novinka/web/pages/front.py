@@ -1,12 +1,12 @@
 """The front page, and what the browser reports of it."""
 
-from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
 import xxhash
 
-from novinka.errors import FieldError, NotFoundError
+from novinka.errors import FieldError
+from novinka.model import Event
 from novinka.model.page import MAX_CARDS, STANDARD_LAYOUT, RowPlan
 from novinka.web.route import route
 from novinka.web.visit import Answer, Visit
@@ -68,6 +68,10 @@ def _record_sightings(visit: Visit) -> None:
         sightings = _read_sightings(visit.get("seen") or "[]")
     except (msgspec.DecodeError, UnicodeError) as error:
         raise FieldError("seen", str(error)) from None
-    if sightings:
-        with suppress(NotFoundError):  # a card was withdrawn while it was on screen; the page must go on
-            visit.record(*msgspec.to_builtins(sightings))
+    # A card may have been withdrawn while it was on screen. What was seen of the others still counts.
+    hidden = visit.engine.unknown([id for sighting in sightings for id in sighting.shown])
+    for sighting in sightings:
+        sighting.shown = tuple(id for id in sighting.shown if id not in hidden)
+    if kept := [sighting for sighting in sightings if sighting.shown or sighting.type == "row"]:
+        events = [Event.checked(fields | {"reader": visit.reader}) for fields in msgspec.to_builtins(kept)]
+        visit.engine.record_together([events])

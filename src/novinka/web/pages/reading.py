@@ -69,8 +69,10 @@ def story(visit: Visit) -> Answer:
 def mark(visit: Visit) -> Answer:
     """The button that was pressed names the event, and its value is the article."""
     events = [{"type": kind, "article": visit.get(kind)} for kind in MARKS if kind in visit.form]
-    events += [{"type": "read", "article": id} for id in visit.get("read_all").splitlines()]
-    if not events:
+    if listed := visit.get("read_all").splitlines():
+        withdrawn = visit.engine.unknown(listed)  # since the list was shown; the rest must still be marked
+        events += [{"type": "read", "article": id} for id in listed if id not in withdrawn]
+    elif not events:
         raise FieldError("form", f"names none of {', '.join(MARKS)}")
     visit.record(*events)
     back = visit.get("then") or visit.get("back")

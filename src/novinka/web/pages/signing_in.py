@@ -11,7 +11,7 @@ def welcome(visit: Visit, error: str = "") -> Answer:
     link = engine.find_pass(token, "link")
     if link and not link.account:
         return visit.page("welcome.html", token=token, error=error)
-    if link and "prefetch" not in visit.headers.get("sec-purpose", "") and engine.find_pass(token, "link", spend=True):
+    if link and visit.is_on_screen and engine.find_pass(token, "link", spend=True):
         visit.start_session(link.account)
     elif not visit.signed_in:
         raise SignInError("this link has been used, or has expired; `novinka users link NAME` makes another")
