@@ -1,4 +1,4 @@
-"""A real `novinka serve` on loopback, for the tests of any folder."""
+"""A real `novinka serve` on loopback, or its application in this process, for the tests of any folder."""
 
 import os
 import re
@@ -10,6 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+from anyio.from_thread import start_blocking_portal
+
+from novinka.api.service import Service
+from novinka.server.app import create_app
+from novinka.server.monitor import Monitor
 
 NOVINKA = [sys.executable, "-m", "novinka"]
 
@@ -25,6 +30,27 @@ class Running(NamedTuple):
         if key:
             headers["Authorization"] = f"Bearer {key}"
         return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+
+
+class InProcess(httpx.BaseTransport):
+    def __init__(self, app, portal):
+        self.inner, self.portal = httpx.ASGITransport(app), portal
+
+    def handle_request(self, request):
+        async def ask():
+            response = await self.inner.handle_async_request(request)
+            return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
+
+        request.read()
+        return self.portal.call(ask)
+
+
+@contextmanager
+def in_process(engine, settings):
+    """A transport for `httpx.Client`."""
+    service = Service(engine, settings)
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(service.running()):
+        yield InProcess(create_app(service, Monitor(service)), portal)
 
 
 def eventually(check, patience=120):

@@ -4,27 +4,11 @@ from datetime import UTC, datetime
 
 import httpx
 import pytest
-from anyio.from_thread import start_blocking_portal
+from servers import in_process
 
 from novinka import Engine
-from novinka.api.service import Service
 from novinka.demo import sample_articles
-from novinka.server.app import create_app
-from novinka.server.monitor import Monitor
 from novinka.settings import Settings
-
-
-class InProcess(httpx.BaseTransport):
-    def __init__(self, app, portal):
-        self.inner, self.portal = httpx.ASGITransport(app), portal
-
-    def handle_request(self, request):
-        async def ask():
-            response = await self.inner.handle_async_request(request)
-            return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
-
-        request.read()
-        return self.portal.call(ask)
 
 
 @pytest.fixture
@@ -45,9 +29,7 @@ def engine(tmp_path):
 @pytest.fixture
 def connect(engine, settings):
     """Makes a client with a key (or None) and these headers."""
-    service = Service(engine, settings)
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(service.running()):
-        transport = InProcess(create_app(service, Monitor(service)), portal)
+    with in_process(engine, settings) as transport:
 
         def client(token, **headers):
             headers |= {"Authorization": f"Bearer {token}"} if token else {}

@@ -9,13 +9,10 @@ from xml.sax.saxutils import escape
 
 import httpx
 import pytest
-from anyio.from_thread import start_blocking_portal
+from servers import in_process
 
 from novinka import Engine
-from novinka.api.service import Service
 from novinka.feeds import Poller
-from novinka.server.app import create_app
-from novinka.server.monitor import Monitor
 from novinka.settings import Settings
 
 STATE = "user/-/state/com.google/"
@@ -31,11 +28,11 @@ class Outlets(ThreadingHTTPServer):
     def url(self, outlet):
         return f"http://127.0.0.1:{self.server_port}/{outlet}"
 
-    def publish(self, outlet, title, text, *, guid=None, date=None):
+    def publish(self, outlet, title, text, *, guid=None, date=None, link=None):
         """Publishing a `guid` again edits its item."""
         items = self.items.setdefault(outlet, {})
         guid = guid or str(len(items))
-        link = f"https://{outlet.lower()}.example/{guid}"
+        link = link or f"https://{outlet.lower()}.example/{guid}"
         tags = {"guid": link, "link": link, "title": title, "description": text}
         tags |= {"pubDate": format_datetime(date)} if date else {}
         items[guid] = "".join(f"<{tag}>{escape(value)}</{tag}>" for tag, value in tags.items())
@@ -78,24 +75,9 @@ def poll(engine):
     return lambda: asyncio.run(Poller(engine, allow_hosts="127.0.0.1", gap=0).refresh(force=True))
 
 
-class InProcess(httpx.BaseTransport):
-    def __init__(self, app, portal):
-        self.inner, self.portal = httpx.ASGITransport(app), portal
-
-    def handle_request(self, request):
-        async def ask():
-            response = await self.inner.handle_async_request(request)
-            return httpx.Response(response.status_code, headers=response.headers, content=await response.aread())
-
-        request.read()
-        return self.portal.call(ask)
-
-
 @pytest.fixture
 def http(engine):
-    service = Service(engine, Settings(allow_hosts="127.0.0.1"))
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(service.running()):
-        transport = InProcess(create_app(service, Monitor(service)), portal)
+    with in_process(engine, Settings(allow_hosts="127.0.0.1")) as transport:
         yield httpx.Client(transport=transport, base_url="http://localhost")
 
 

@@ -94,6 +94,7 @@ def test_bad_requests_name_their_cause(app, covered):
     for path, fields, status, cause in [
         ("edit-tag", {"i": [app.ids()[0], "twelve"], "a": STATE + "read"}, 400, "i: 'twelve' is not an item id"),
         ("stream/items/ids", {"n": "many"}, 400, "n: 'many' is not a number"),
+        ("stream/items/ids", {"xt": [f"feed/{n}" for n in range(501)]}, 400, "xt: name at most 500 streams"),
         ("mark-all-as-read", {}, 400, "s: is missing"),
         ("subscription/edit", {"ac": "drop", "s": "feed/1"}, 400, "ac: 'drop' is not one of"),
         ("rename-tag", {"s": LABEL + "A", "dest": LABEL}, 400, "is not a folder"),

@@ -123,6 +123,13 @@ def test_paging_while_items_arrive_and_are_read(app, outlets, poll, order):
     assert got == (app.ids(r="o") if order == "o" else before)
 
 
+def test_several_streams_are_taken_together(app, covered):
+    both = [covered["Wire"], covered["Farm"]]
+    assert list(app.items(s=both)) == ["wire/0", "farm/0"]
+    app.write("mark-all-as-read", s=both)
+    assert app.unread() == ["update/0"]
+
+
 def test_mark_all_stops_at_its_time(app, outlets, poll, engine):
     app.follow(notices(outlets, "Gazette", range(3)))
     arrived = app.items()["gazette/2"]["timestampUsec"]

@@ -106,6 +106,57 @@ def test_a_correction_returns_under_a_new_id(app, covered, outlets, news, poll, 
     assert app.unread() == ["update/0", "farm/0"]
 
 
+def test_a_touched_up_copy_stays_folded_except_for_whoever_read_it(app, covered, sign_up, outlets, news, poll):
+    ben = sign_up("ben")
+    ben.follow(outlets.url("Copy"))
+    ben.mark("copy/0", a="read")
+    app.mark("wire/0", a="read")
+    outlets.publish("Copy", "Harbour bridge shut after barge strike", news.text, guid="0")
+    poll()
+    assert (app.unread(), ben.unread()) == (["update/0", "farm/0"], ["copy/0"])
+
+
+def test_a_retraction_is_not_folded_into_a_copy_that_still_says_it(app, outlets, news, poll):
+    for outlet in ("Wire", "Copy"):
+        app.follow(outlets.publish(outlet, news.title, news.update))
+    outlets.publish("Wire", news.title, news.text, guid="0")
+    poll()
+    assert app.unread() == ["copy/0", "wire/0"]
+
+
+def test_a_feed_has_its_item_though_the_version_read_is_a_shared_feeds(app, engine, outlets, news, poll):
+    engine.subscribe([Subscription(outlets.publish("Wire", news.title, news.text))])
+    poll()
+    feed = app.follow(outlets.publish("Links", news.title, news.text, link="https://wire.example/0"))
+    assert app.unread() == list(app.items(s=feed)) == ["wire/0"]
+    assert app.items()["wire/0"]["origin"]["streamId"] == feed
+    assert app.body("wire/0") == news.text
+
+
+def test_an_item_in_two_feeds_is_one_and_stays_read_when_the_first_is_dropped(app, outlets, news):
+    first = app.follow(outlets.publish("Wire", news.title, news.text))
+    app.follow(outlets.publish("Links", news.title, news.rewrite, link="https://wire.example/0"))
+    assert len(app.ids()) == 1
+    assert app.body("wire/0").endswith('by <a href="https://wire.example/0" rel="noopener noreferrer">Links</a></p>')
+    app.mark("wire/0", a="read")
+    app.write("subscription/edit", ac="unsubscribe", s=first)
+    assert (app.body("wire/0"), app.unread()) == (news.rewrite, [])
+
+
+def test_a_correction_that_becomes_a_version_returns(app, engine, outlets, news, poll):
+    """The store has stopped following the feed, so its edit is not for those who share the old text."""
+    wire = outlets.publish("Wire", news.title, news.update)
+    for url in (wire, outlets.publish("Links", news.title, news.update, link="https://wire.example/0")):
+        engine.subscribe([Subscription(url)])
+        poll()
+    app.follow(wire)
+    app.mark("wire/0", a="read")
+    engine.remove_feed(wire)
+    outlets.publish("Wire", news.title, news.text, guid="0")
+    poll()
+    assert (app.unread(), app.body("wire/0")) == (["wire/0"], news.text)
+
+
 def test_todays_edition_is_news_though_it_equals_an_older_one(app, outlets, poll):
     text = "The central bank fixed the crown at {} against the dollar. Dealers in Velmar reported thin trading."
     for age, rate in ((3, 301), (2, 305), (1, 301)):

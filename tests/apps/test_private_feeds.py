@@ -37,6 +37,17 @@ def test_each_kind_keeps_repeats_out(app, covered, engine, http):
     assert entries(http, f"/atom/{search.token}")[0].content[0].value.startswith("<p><strong>New to you")
 
 
+def test_a_muted_original_does_not_take_its_copies_with_it(covered, engine, http):
+    engine.record_as(engine.account("ana"), [{"type": "mute", "source": "Wire"}])
+    assert outlets_in(http, engine.add_private_feed("ana", "new")) == ["Farm", "Update", "Copy"]
+
+
+def test_a_folder_carries_what_a_feed_outside_it_listed_first(app, covered, outlets, news, engine, http):
+    links = app.follow(outlets.publish("Links", *news.other, link="https://farm.example/0"))
+    app.write("subscription/edit", ac="edit", s=links, a="user/-/label/Blogs")
+    assert outlets_in(http, engine.add_private_feed("ana", "folder", "Blogs")) == ["Farm"]
+
+
 def test_a_feed_is_private(app, covered, engine, http):
     engine.add_account("ben", None)
     assert outlets_in(http, engine.add_private_feed("ben", "search", "barge")) == []

@@ -1,5 +1,6 @@
 """An item's HTML: what is new in it, the article, and who else reports it."""
 
+from functools import lru_cache
 from html import escape
 
 from novinka.formats.markup import html_of
@@ -27,6 +28,7 @@ def followable(url: object) -> str:
     return url if isinstance(url, str) and url[:8].lower().startswith(("http://", "https://")) else ""
 
 
+@lru_cache(4096)  # each is named by every other report of its story
 def _outlet(outlet: Outlet) -> str:
     name = escape(outlet.source, quote=False)
     return f'<a href="{escape(outlet.url)}" rel="noopener noreferrer">{name}</a>' if followable(outlet.url) else name

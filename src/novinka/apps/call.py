@@ -12,7 +12,7 @@ from novinka.model.account import Account
 from novinka.model.feed import Feed
 from novinka.model.inbox import Stream
 
-MAX_FIELDS = 50_000
+MAX_FIELDS, MAX_STREAMS = 50_000, 500
 
 
 class Form:
@@ -62,6 +62,11 @@ class Call:
 
     def feed(self, name: str) -> Feed:
         return self.engine.feed(name.removeprefix("feed/"), owner=self.account.name)
+
+    def streams(self, field: str) -> tuple[Stream, ...]:
+        if len(named := dict.fromkeys(filter(None, self.form.all(field)))) > MAX_STREAMS:
+            raise FieldError(field, f"name at most {MAX_STREAMS:,} streams at a time")
+        return tuple(dict.fromkeys(map(self.stream, named)))
 
     def stream(self, name: str) -> Stream:
         """One that does not exist is empty: an app may not have heard yet that it has gone."""

@@ -8,7 +8,7 @@ from novinka.apps import names
 from novinka.apps.body import body_of, followable
 from novinka.apps.call import Call
 from novinka.errors import FieldError
-from novinka.model.inbox import Count, InboxItem, ItemIds, Mark, Origin, Selection
+from novinka.model.inbox import Count, InboxItem, ItemIds, Mark, Origin, Selection, Stream
 
 SECOND = 1_000_000
 USUAL_PAGE, MOST_IDS, MOST_CONTENTS, MOST_NAMED = 20, 200_000, 1_000, 10_000
@@ -61,7 +61,9 @@ def mark_all_as_read(call: Call) -> None:
     until = call.form.number("ts") or None
     if until and until < 10**15:
         until = _end_of(until) if until < 10**12 else until * 1000 + 999  # seconds, or else milliseconds
-    call.engine.mark_all_read(call.account, Selection(call.stream(call.form.required("s")), until=until))
+    call.form.required("s")
+    stream, *others = call.streams("s")
+    call.engine.mark_all_read(call.account, Selection(stream, until=until, others=tuple(others)))
 
 
 def _named(call: Call) -> list[int]:
@@ -74,11 +76,10 @@ def _stream_name(call: Call) -> str:
 
 def _page(call: Call, most: int) -> ItemIds:
     form = call.form
-    only, without = (tuple(map(call.stream, filter(None, dict.fromkeys(form.all(field))))) for field in ("it", "xt"))
+    stream, *others = (call.stream(call.path_stream),) if call.path_stream else call.streams("s") or (Stream(),)
     since, until = form.number("ot"), form.number("nt")
-    selection = Selection(
-        call.stream(_stream_name(call)), only, without, since and since * SECOND, _end_of(until) if until else None
-    )
+    since, until = since and since * SECOND, _end_of(until) if until else None
+    selection = Selection(stream, call.streams("it"), call.streams("xt"), since, until, tuple(others))
     limit, oldest_first = min(form.number("n") or USUAL_PAGE, most), form.get("r") == "o"
     return call.engine.item_ids(
         call.account, selection, limit=limit, oldest_first=oldest_first, after=form.number("c") or None

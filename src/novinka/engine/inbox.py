@@ -1,4 +1,4 @@
-"""Which of an account's items are unread. It is worked out afresh for each request, from logged facts alone."""
+"""Which of an account's items are unread. It is worked out from logged facts alone."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -12,6 +12,8 @@ from novinka.model.account import Account
 from novinka.model.inbox import Selection, Stream
 from novinka.readers import Act
 
+KEPT = 16  # unread masks
+
 
 class Inbox:
     """Valid while the replica's lock is held. The masks are per doc, and docs are in the order of their item ids."""
@@ -20,11 +22,13 @@ class Inbox:
         self.state, self.visible, self.account = state, visible, account
         self.corpus, self.catalog = state.corpus, state.corpus.catalog
         self.knowledge = state.readers[account.reader].knowledge
-        carriage, first_feed = state.carriage, np.zeros(len(self.catalog.ids), np.int32)
-        ours = np.flatnonzero(np.isin(carriage.feed.array, list(feeds)))
-        articles, first = np.unique(carriage.article.array[ours], return_index=True)
-        first_feed[articles] = carriage.feed.array[ours[first]]
-        self.feed: Array = first_feed[self.catalog.article.array]
+        carriage, families, self._feeds = state.carriage, state.carriage.families(state.corpus), tuple(feeds)
+        self._families, self._pairs = families, np.flatnonzero(np.isin(carriage.feed.array, self._feeds))
+        self._carriers, self._carried = carriage.feed.array[self._pairs], carriage.article.array[self._pairs]
+        # By family, since the version that the account reads may be another feed's. The last value assigned stays.
+        first_feed = np.zeros(len(families), np.int32)
+        first_feed[families[self._carried[::-1]]] = self._carriers[::-1]
+        self.feed: Array = first_feed[families[self.catalog.article.array]]
         self.listed: Array = visible & (self.feed > 0)
 
     @cached_property
@@ -39,7 +43,14 @@ class Inbox:
 
     @cached_property
     def unread(self) -> Array:
-        return self._mask(self.unread_among(np.flatnonzero(self.listed)))
+        """Kept until the log moves on, since a sync asks hundreds of times."""
+        kept, account = self.state.repeats.unread_masks, self.account
+        key = self.state.mark, account.reader, account.preferences.fold, self._feeds, np.packbits(self.listed).tobytes()
+        if key not in kept:
+            kept[key] = self._mask(self.unread_among(np.flatnonzero(self.listed)))
+            if len(kept) > KEPT:
+                del kept[next(iter(kept))]
+        return kept[key]
 
     def unread_among(self, docs: Array) -> Array:
         """Those of these ascending docs that are not read, and repeat neither what is nor an earlier one of them."""
@@ -58,8 +69,9 @@ class Inbox:
     def select(self, selection: Selection) -> Array:
         """The docs, ascending."""
         # A star outlives its feed, and can be given to a shared article on the web.
-        starring = any(stream.state == "starred" for stream in (selection.stream, *selection.only))
-        chosen = (self.visible if starring else self.listed) & self._in(selection.stream)
+        starring, chosen = any(stream.state == "starred" for stream in selection.only), np.zeros_like(self.listed)
+        for stream in (selection.stream, *selection.others):
+            chosen |= (self.visible if starring or stream.state == "starred" else self.listed) & self._in(stream)
         for stream in selection.only:
             chosen &= self._in(stream)
         for stream in selection.without:
@@ -78,6 +90,18 @@ class Inbox:
         docs = docs[positions[docs] == wanted]
         found: Array = docs[self.visible[self.catalog.latest.array[self.catalog.article.array[docs]]]]
         return found
+
+    def other_feeds(self, docs: Array) -> dict[int, list[str]]:
+        """For each of these docs that has any, the names of the account's feeds that list it besides its own."""
+        carriage, doc_of = self.state.carriage, np.full(len(self._families), -1, np.int32)
+        doc_of[self._families[self.catalog.article.array[docs]]] = docs
+        listed = doc_of[self._families[self._carried]]
+        found = np.flatnonzero(listed >= 0)
+        found = found[self._carriers[found] != self.feed[listed[found]]]
+        names = dict[int, list[str]]()
+        for doc, name in zip(listed[found].tolist(), carriage.source.array[self._pairs[found]].tolist(), strict=True):
+            names.setdefault(doc, []).append(carriage.sources[name])
+        return names
 
     def _in(self, stream: Stream) -> Array:
         within: Array = self.visible if stream.feeds is None else np.isin(self.feed, stream.feeds)
@@ -105,11 +129,22 @@ class Inbox:
     def _are_corrections(self, docs: Array, texts: Array) -> Array:
         """Which docs differ from the revision of their article that was last read. Those are never folded."""
         read, last_read = np.flatnonzero(self.read), np.full(len(self.catalog.ids), -1)
-        np.maximum.at(last_read, self.catalog.article.array[read], read)
-        before = last_read[self.catalog.article.array[docs]]
-        corrected: Array = before >= 0
+        originals, article = self._originals(), self.catalog.article.array
+        np.maximum.at(last_read, originals[article[read]], read)
+        before = last_read[originals[article[docs]]]
+        corrected: Array = (before >= 0) & (before < docs)
         corrected[corrected] = self._texts(before[corrected]) != texts[corrected]
         return corrected
+
+    def _originals(self) -> Array:
+        """Per article, itself; or, for a feed's edit that had to become a version, the one that the feed had before."""
+        originals, family = np.arange(len(self.catalog.ids)), self.state.carriage.family.array
+        pairs = np.flatnonzero(np.isin(self._carried, np.flatnonzero(family >= 0)))
+        versions = self._carried[pairs]
+        items = family[versions].astype(np.int64) << 32 | self._carriers[pairs]
+        _, first, item = np.unique(items, return_index=True, return_inverse=True)
+        np.minimum.at(originals, versions, versions[first[item]])
+        return originals
 
     def _kept_unread(self) -> Array:
         """The articles whose folding the account has overruled."""

@@ -1,5 +1,7 @@
 """What an item's body is given besides the article: what is new in it, and who else reports it."""
 
+from functools import cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,10 +26,20 @@ def notes(inbox: Inbox, docs: Array, unread: Array) -> list[Notes]:
     """`unread` says which of the docs are."""
     corpus, stories, disputed = inbox.corpus, inbox.state.stories, inbox.knowledge.not_same_story
     story_of, article = stories.of_doc.array, inbox.catalog.article.array
-    wanted = docs[unread]
+    wanted, other_feeds = docs[unread], inbox.other_feeds(docs)
+    source, source_name, url = inbox.catalog.source.array, cache(inbox.catalog.sources.__getitem__), corpus.texts.url
     judged: dict[int, Judgement] = {}
     if len(inbox.knowledge.docs) and len(wanted):
         judged = {found.doc: found for found in judge(corpus, story_of, wanted, inbox.knowledge, brief=True)}
+
+    def outlets_of(doc: int, story: Array) -> list[Outlet]:
+        """Each other source, in the order in which they took the story up, with its latest report."""
+        latest = dict(zip(source[story].tolist(), story.tolist(), strict=True))
+        reports = {source_name(number): report for number, report in islice(latest.items(), MOST_OUTLETS + 2)}
+        for name in other_feeds.get(doc, ()):
+            reports.setdefault(name, doc)
+        ours = "", source_name(source.item(doc))
+        return [Outlet(name, url(report)) for name, report in reports.items() if name not in ours][:MOST_OUTLETS]
 
     def of(doc: int, is_unread: bool) -> Notes:
         story = docs[:0]
@@ -36,7 +48,7 @@ def notes(inbox: Inbox, docs: Array, unread: Array) -> list[Notes]:
             story = story[inbox.visible[story]]
             if disputed:
                 story = story[~np.isin(article[story], list(disputed))]
-        outlets = _outlets(inbox, doc, story) if len(story) > 1 else []
+        outlets = outlets_of(doc, story) if len(story) > 1 or doc in other_feeds else []
         if (found := judged.get(doc)) and found.verdict != "new":
             return Notes(_news(found), "revision" if found.revises else "reading", outlets)
         # An app keeps the body that it is first given, which is often before any of the story has been read.
@@ -50,11 +62,3 @@ def notes(inbox: Inbox, docs: Array, unread: Array) -> list[Notes]:
 
 def _news(found: Judgement) -> list[str]:
     return found.highlights(QUOTED) if found.verdict == "update" else []
-
-
-def _outlets(inbox: Inbox, doc: int, story: Array) -> list[Outlet]:
-    """Each other source, in the order in which they took the story up, with its latest report."""
-    catalog = inbox.catalog
-    latest = dict(zip(catalog.source.array[story].tolist(), story.tolist(), strict=True))
-    others = [other for source, other in latest.items() if source and source != catalog.source.array[doc]]
-    return [Outlet(catalog.source_of(other), inbox.corpus.texts.url(other)) for other in others[:MOST_OUTLETS]]

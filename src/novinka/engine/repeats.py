@@ -4,7 +4,7 @@ A verdict drifts as term statistics change, and an app needs thousands at once, 
 these are decided once, as an article arrives, and logged. They hold for every account.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import combinations
 
 import msgspec
@@ -39,6 +39,10 @@ class Repeats(Columns):
     def __init__(self) -> None:
         self.copy_of = Column(np.int64, mutable=True)  # per doc: a text, or 0 if it has its own
         self.triples = Column(np.int64)
+        self.unread_masks: dict[Hashable, Array] = {}  # a cache for `Inbox`
+
+    def settle(self) -> None:
+        self.unread_masks.clear()
 
     def apply(self, body: bytes, corpus: Corpus) -> None:
         self._note(_read(body), corpus)
@@ -85,9 +89,15 @@ class _Comparison:
         if may_be_copy and previous >= 0 and self._tell(doc, previous) and self._tell(previous, doc):
             return Repeated(copies=[(ours, self._text(previous))])
         repeats, partial = [], dict[int, int]()
+        former = set(map(self._text, self._corpus.catalog.revisions(previous)))
         for other, text, our_share, their_share in self._closest(everything):
             told = our_share >= LEAST_SHARE and self._tell(doc, other)
             tells = their_share >= LEAST_SHARE and self._tell(other, doc)
+            # A touched-up copy is still the others' repeat, unless it takes something back. It has a text of its own,
+            # so that whoever read this very article is shown the edit.
+            if text in former:
+                repeats += [(ours, text, text), (text, ours, ours)] * (told and tells)
+                continue
             if may_be_copy and told and tells and self._has_same_body(other):
                 return Repeated(copies=[(ours, text)])
             repeats += [(ours, text, text)] * told + [(text, ours, ours)] * tells
@@ -104,7 +114,8 @@ class _Comparison:
         query = nearby.key_terms(np.array([doc]), np.ones(1), KEY_TERMS)
         found, _ = nearby.search(query, doc, REACH, everything, CANDIDATES)
         story = self._stories.members(self._stories.of_doc.array[doc])
-        others = np.union1d(found[found < doc], story[story < doc][-CANDIDATES:])[::-1].copy()
+        others = np.union1d(found[found < doc], story[story < doc][-CANDIDATES:])[::-1]
+        others = others[corpus.catalog.article.array[others] != corpus.catalog.article.array[doc]]
         shares = _shares(doc, others, vectors.bounds.array, vectors.terms.array, SLOTS.zeros(len(vectors.frequency)))
         close = np.flatnonzero(shares.max(axis=1) >= LEAST_SHARE)
         if not len(close):
@@ -120,13 +131,13 @@ class _Comparison:
                 yield other, text, our_share, their_share
 
     def _outdated(self, alike: Array) -> set[int]:
-        """Texts that the doc is news after, though it may equal them: its own revisions, and editions but the last."""
+        """Texts that the doc is news after, though it may equal them: its outlet's editions but the last."""
         catalog, doc = self._corpus.catalog, self._doc
         source, published = catalog.source.array, catalog.published.array
         is_edition = (source[alike] == source[doc]) & (published[alike] <= published[doc] - EDITION_GAP)
         editions = alike[is_edition][published[alike[is_edition]].argsort(kind="stable")]
         texts = self._repeats.texts(editions, self._corpus).tolist()
-        return set(texts) - set(texts[-1:]) | set(map(self._text, catalog.revisions(doc)))
+        return set(texts) - set(texts[-1:])
 
     def _tell(self, doc: int, *known: int) -> bool:
         """Whether the `known` docs tell all that this one does."""

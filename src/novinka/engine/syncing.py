@@ -27,14 +27,15 @@ from novinka.model.inbox import (
     Origin,
     PrivateFeed,
     Selection,
-    Stream,
     private_feed_label,
 )
 from novinka.ranking import View
+from novinka.ranking.mutes import muted
 from novinka.store.inbox import bodies_at, origins_of
 
 AT_ONCE = 250  # items described in one turn of the lock
 PRIVATE_FEED_ITEMS = 200
+PRIVATE_FEED_REACH = 10_000  # the newest unread items, among which those are chosen
 
 
 class Syncing(Accounts, Scoping, Searching, Writing):
@@ -111,17 +112,19 @@ class Syncing(Accounts, Scoping, Searching, Writing):
         if feed.kind == "search":
             search = self.as_account(account).search
             hits = search(feed.subject, syntax="lenient", sort="date", limit=fields.MAX_COUNT)
-        stream = Stream(self._folder(account, feed.subject) if feed.kind == "folder" else None)
+        folder = self._folder(account, feed.subject) if feed.kind == "folder" else None
         with self._inbox(account) as inbox:
-            if hits is None:
-                docs = inbox.select(Selection(stream))
-            else:
+            state, reader = inbox.state, inbox.state.readers[account.reader]
+            if hits is not None:
                 docs = np.sort(inbox.catalog.docs_of([hit.id for hit in hits]).astype(np.int64))
-            # Copies are folded within this feed, since its reader may follow no other.
-            docs = inbox.unread_among(docs)[::-1][: 5 * PRIVATE_FEED_ITEMS]
-            view = View(
-                inbox.corpus, inbox.state.stories.of_doc.array, inbox.visible, inbox.state.readers[account.reader]
-            )
+            elif folder:  # with what a feed outside it listed first
+                docs = np.flatnonzero(inbox.visible & state.carriage.listed_by(folder, inbox.corpus))
+            else:
+                docs = np.flatnonzero(inbox.listed)
+            # Copies are folded within this feed, since its reader may follow no other, and never into a muted one.
+            docs = docs[~inbox.read[docs]][-PRIVATE_FEED_REACH:]
+            docs = inbox.unread_among(docs[~muted(inbox.corpus, docs, reader)])[::-1][: 5 * PRIVATE_FEED_ITEMS]
+            view = View(inbox.corpus, state.stories.of_doc.array, inbox.visible, reader)
             ids = inbox.catalog.position.array[docs[view.welcome(docs)][:PRIVATE_FEED_ITEMS]].tolist()
         return feed, self._items(account, ids, all_unread=True)
 

@@ -26,6 +26,7 @@ class Selection(msgspec.Struct, frozen=True):
     # Inclusive bounds on the time of arrival, in Unix microseconds.
     since: int | None = None
     until: int | None = None
+    others: tuple[Stream, ...] = ()  # taken together with `stream`
 
 
 class ItemIds(NamedTuple):
