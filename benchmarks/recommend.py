@@ -1,6 +1,7 @@
 """Recording clicks and recommending from them, on the Globo log.
 
-`python -m benchmarks.recommend DATA [EVERY]` instead prints every method's quality on that log's last day.
+`python -m benchmarks.recommend DATA [EVERY [FIRST_DAY]]` instead prints every method's quality on that log's last day,
+for one reader in EVERY, leaving out the clicks before FIRST_DAY.
 """
 
 import gzip
@@ -10,7 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import groupby, islice
+from itertools import dropwhile, groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,10 @@ from benchmarks.common import Figure, p95_ms, rows, seconds
 from novinka import Engine
 from novinka.ranking.recommend import RECOMMEND_METHODS
 
-LAST_DAY = "2017-10-10"
+LAST_DAY, EVERY = "2017-10-10", 160
 BATCH, REQUESTS = 50_000, 1_000
 LIGHT_READERS, THEIR_CLICKS = 400_000, 3
+LISTS, LISTED = 10_000, 12
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -43,13 +45,27 @@ def run(data: Path) -> Iterator[Figure]:
         at = datetime.fromisoformat(last[-1]["time"])
         yield Figure("maintain, fitting the blend", seconds(lambda: engine.maintain(at=at)), "s")
         readers = [click["reader"] for click in last[-REQUESTS:]]
-        listed = [pick.id for pick in engine.recommend(readers[0], limit=12, at=at)]
+        listed = [pick.id for pick in engine.recommend(readers[0], limit=LISTED, at=at)]
         yield Figure("recommend p95", p95_ms(lambda r: engine.recommend(r, at=at), readers), "ms", at_most=3)
-        yield Figure("rank 12 p95", p95_ms(lambda r: engine.rank(r, listed, at=at), readers), "ms")
-    yield from _memory(articles)
+        yield Figure(f"rank {LISTED} p95", p95_ms(lambda r: engine.rank(r, listed, at=at), readers), "ms")
+    yield _impressions(articles, last[-LISTS:])
+    yield _memory(articles)
 
 
-def _memory(articles: list[dict[str, Any]]) -> Iterator[Figure]:
+def _impressions(articles: list[dict[str, Any]], clicks: list[dict[str, Any]]) -> Figure:
+    """The worst case: a young log, in which every list is sampled. Each click gets a made-up list, a minute apart."""
+    start, events = datetime.fromisoformat(clicks[0]["time"]), list[dict[str, Any]]()
+    for i, click in enumerate(clicks):
+        shown = [other["article"] for other in clicks[i : i + LISTED]]
+        visit = {"reader": click["reader"], "time": start + timedelta(minutes=i)}
+        events += visit | {"shown": shown}, visit | {"article": click["article"]}
+    with tempfile.TemporaryDirectory() as folder, Engine.open(f"{folder}/news.db") as engine:
+        engine.add_articles(articles)
+        rate = len(events) / seconds(lambda: engine.record(events))
+    return Figure("record, half of them lists that are all sampled", rate, "events/s")
+
+
+def _memory(articles: list[dict[str, Any]]) -> Figure:
     """The whole state of made-up readers, scaled as if its fixed rings grew with them too."""
     rng, start = np.random.default_rng(0), datetime(2017, 10, 10, tzinfo=UTC)
     chosen = (rng.zipf(1.3, LIGHT_READERS * THEIR_CLICKS) % len(articles)).tolist()
@@ -66,7 +82,7 @@ def _memory(articles: list[dict[str, Any]]) -> Iterator[Figure]:
         engine.record(clicks)
         with engine._replica.lock:
             size = sum(column.array.nbytes for _, column in engine._replica.current().columns())
-    yield Figure("state per million readers of 3 clicks", size / LIGHT_READERS, "MB", at_most=400)
+    return Figure("state per million readers of 3 clicks", size / LIGHT_READERS, "MB", at_most=400)
 
 
 def _clicks(data: Path) -> Iterator[dict[str, Any]]:
@@ -74,12 +90,13 @@ def _clicks(data: Path) -> Iterator[dict[str, Any]]:
         yield from map(msgspec.json.decode, lines)
 
 
-def compare(data: Path, every: int) -> None:
+def compare(data: Path, every: int, first_day: str = "") -> None:
     """Is a returning reader's next click among ten picks? An article exists from its first click on."""
     articles = {article["id"]: article for article in rows(data / "clicks/globo/articles.jsonl.gz")}
     waiting, met, ranks, maintained = list[dict[str, Any]](), set[str](), defaultdict[str, list[float]](list), ""
+    log = dropwhile(lambda click: click["time"] < first_day, _clicks(data))
     with Engine.open(":memory:") as engine:
-        for second, clicks in groupby(_clicks(data), lambda click: click["time"]):
+        for second, clicks in groupby(log, lambda click: click["time"]):
             together, at = list(clicks), datetime.fromisoformat(second)
             tested = [
                 c for c in together if second >= LAST_DAY and int(c["reader"]) % every == 0 and c["reader"] in met
@@ -103,4 +120,4 @@ def compare(data: Path, every: int) -> None:
 
 
 if __name__ == "__main__":
-    compare(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 160)
+    compare(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else EVERY, *sys.argv[3:4])

@@ -169,6 +169,12 @@ def test_articles_that_are_only_named_change_nothing(engine, method):
     assert engine.recommend(None, method=method, at=NOW) == before
 
 
+@pytest.mark.parametrize("method", ["latest", "interest", "covisit"])
+def test_an_article_dated_after_the_request_is_not_the_newest(site, method):
+    site.add_articles([{"id": "ahead", "source": "s0", "published": NOW + timedelta(days=3)}])
+    assert ids(site.rank(None, ["ahead", "a2", "a0"], method=method, at=NOW)) == ["a0", "a2", "ahead"]
+
+
 def test_unix_seconds_may_be_text_and_milliseconds_are_not_taken_for_a_date():
     assert Event.checked({"reader": "ana", "article": "a", "time": f"{NOW.timestamp():.0f}"}).time == NOW
     with pytest.raises(FieldError, match=r"^time:"):

@@ -18,8 +18,10 @@ class Method(NamedTuple):
     reason: str  # for a score above 0
 
 
-def _latest(scene: Scene, _: Taste, docs: Array) -> Array:
-    scores: Array = 1 / (1 + (scene.shelf.newest - scene.corpus.catalog.published.array[docs]).clip(0) / HOUR)
+def recency(scene: Scene, docs: Array) -> Array:
+    """From 1 for the newest article. 0 for one that a replay knows of before its date."""
+    hours = (scene.shelf.newest - scene.corpus.catalog.published.array[docs]) / HOUR
+    scores: Array = (hours >= 0) / (1 + abs(hours))
     return scores
 
 
@@ -82,6 +84,6 @@ METHODS = {
     "interest-cf": Method(
         _interest_cf, "From {subject}, by your interest, today's trend and what people like you read"
     ),
-    "latest": Method(_latest, "In order of publication"),
+    "latest": Method(lambda scene, _, docs: recency(scene, docs), "In order of publication"),
     "popular": Method(_popular, "Among the most read"),
 }

@@ -10,7 +10,7 @@ from novinka.ranking.candidates import SHELVED_IN_A_CROWD, allowing, candidates,
 from novinka.ranking.editorial import PINNED
 from novinka.ranking.mutes import muted
 from novinka.ranking.picks import to_pick
-from novinka.ranking.published import METHODS
+from novinka.ranking.published import METHODS, recency
 from novinka.ranking.reasons import in_words, reasons
 from novinka.ranking.scene import Scene, Taste
 from novinka.ranking.selection import select
@@ -96,7 +96,7 @@ def _published(scene: Scene, view: View, taste: Taste, name: str, docs: Array, l
         return []
     method = METHODS[name]
     scores = method.score(scene, taste, docs) * (1 if scene.boosts is None else scene.boosts[docs])
-    order = np.lexsort((-scene.corpus.catalog.published.array[docs], -scores))[:limit]
+    order = np.lexsort((-recency(scene, docs), -scores))[:limit]
     return [
         (found, score, in_words(scene, found.doc, method.reason) if score > 0 else UNSCORED)
         for found, score in zip(view.judge(docs[order]), scores[order].tolist(), strict=True)
