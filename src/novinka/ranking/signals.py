@@ -46,7 +46,7 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
         catalog.article.array[taste.docs], story_of[taste.docs], taste.subjects,
     )  # fmt: skip
     gap = min(max(scene.now - times[0], 0), WEEK) if len(times) else WEEK
-    context = np.log1p([[gap // 60], [taste.visit], [len(times)], [len(docs)], [0]]).repeat(len(docs), axis=1)
+    context = np.log1p([gap // 60, taste.visit, len(times), len(docs), 0])[:, None].repeat(len(docs), axis=1)
     voted, tired = (
         taste.votes.signals(articles, popularity),
         audience.sightings.signals(taste.reader, articles, scene.now),
