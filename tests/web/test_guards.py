@@ -152,9 +152,10 @@ def test_an_owner_manages_accounts_and_keys(paper, person):
         eventually(lambda: api.get("/v1/stories").status_code == 401)
 
 
-def test_an_image_with_one_of_our_addresses_neither_reads_nor_signs_in(ana, person):
+@pytest.mark.parametrize("headers", [{"Sec-Fetch-Dest": "image"}, {"Accept": "image/avif,image/*,*/*;q=0.8"}])
+def test_an_image_with_one_of_our_addresses_neither_reads_nor_signs_in(ana, person, headers):
     link = (bob := person()).link()
-    ana.http.headers.update({"Sec-Fetch-Site": "same-origin", "Sec-Fetch-Dest": "image"})
+    ana.http.headers.update(headers)
     for path in (f"/article?id={FIRST_READ}", f"/story?of={FIRST_READ}", f"/welcome?token={link}"):
         assert "set-cookie" not in ana.get(path).headers
     assert list(ana.engine.history(ana.reader)) == []

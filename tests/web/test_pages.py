@@ -138,12 +138,7 @@ def test_an_article_withdrawn_from_the_screen_costs_nothing_of_the_others(ana, p
     assert [event.article for event in ana.events("read")] == [FIRST_READ]
 
 
-def test_a_search_that_could_not_be_tried_is_not_saved(paper, ana):
-    too_long = '"' + "a1 " * 70 + '"'
-    assert ana.post("/save-search", q=too_long).status_code == 400
-    rule = paper.engine.set_rule({"action": "block", "older_than": 0.0001})
-    try:
-        assert ana.post("/save-search", q=too_long).status_code == 400
-    finally:
-        paper.engine.remove_rule(rule.id)
-    assert not paper.engine.account(ana.name).preferences.searches
+def test_a_malformed_saved_search_is_a_row_of_its_words(ana):
+    assert ana.post("/save-search", q='"' + "chess " * 70 + '"').status_code == 303
+    row = ana.get("/").text.partition('data-row="search:')[2].partition("</section>")[0]
+    assert re.search(r'data-id="(\w+)', row)[1] == "chess"

@@ -23,7 +23,7 @@ from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT
 from novinka.navigation import TOUCH, Features, em
 from novinka.navigation.rows import codes_of
 from novinka.ranking import View
-from novinka.ranking.page import Cursor, Drafter, Stock, next_rows, window
+from novinka.ranking.page import Carriers, Cursor, Drafter, Stock, next_rows, window
 from novinka.ranking.scene import Scene, Taste
 from novinka.ranking.shelf import best
 from novinka.search import syntax
@@ -103,7 +103,7 @@ class Paging(Subscribing, Browsing, Reading):
             docs = state.corpus.catalog.latest.array[taste.articles[:OPENED]]
             opened = docs[docs >= 0], np.round(taste.times[:OPENED][docs >= 0] * SECOND).astype(np.int64)
             visit = state.navigation.visit(taste.reader, now, features, opened, typical, TOUCH if touch else 0)
-            carriers = partial(self._other_sources, state) if len(state.carriage.feed) else lambda _: {}
+            carriers: Carriers = partial(self._other_sources, state) if len(state.carriage.feed) else lambda _: {}
             return next_rows(scene, view, stock, drafts, visit, features, served, rows, cards, carriers)
 
     def _maintain_navigation(self, now: int) -> None:

@@ -44,7 +44,9 @@ class Visit:
         sent = request.cookies.get(site.cookie(self.headers, "").key, "")
         self.token = sent if _TOKEN.fullmatch(sent) else secrets.token_hex(16)
         # Another site's form or image comes without the cookie, and must not replace it.
-        self._is_page = request.method == "GET" and self.headers.get("sec-fetch-dest", "document") == "document"
+        # Over plain HTTP a browser sends no Sec-Fetch headers, and only what it accepts gives an image away.
+        likely = "image" if self.headers.get("accept", "").startswith("image/") else "document"
+        self._is_page = request.method == "GET" and self.headers.get("sec-fetch-dest", likely) == "document"
         self.sets_cookie = self.token != sent and self._is_page
 
     def identify(self) -> None:

@@ -84,8 +84,6 @@ def save_search(visit: Visit) -> Answer:
         if not query or len(others) >= MAX_SAVED_SEARCHES:
             raise FieldError("search", f"you can save up to {MAX_SAVED_SEARCHES}, and none that is empty")
         # A query that the front page refuses must never be saved, or that page would stay broken.
-        if not visit.engine.latest(limit=1).picks:
-            raise FieldError("search", "there are no articles to try it on yet; follow a feed, and then save it")
         visit.engine.front_page(layout=[RowPlan(id="trial", query=query)])
         others.append(query)
     visit.engine.set_preferences(visit.account.name, searches=others)
