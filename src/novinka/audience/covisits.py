@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, kernel
+from novinka.arrays import SLOTS, Array, kernel
 from novinka.audience.clicks import ERASED, RING, Clicks
 from novinka.audience.steps import DAY, HALF_LIFE, HOUR, VISIT_GAP
 
@@ -27,13 +27,13 @@ DOUBT = 5.0  # votes that go to whatever is popular
 
 class Votes(NamedTuple):
     articles: Array  # those with any
-    table: Array  # for every article, a column for each of SIGNALS
+    table: Array  # a row for each of those, and a column for each of SIGNALS
     totals: Array
+    row_of: Array  # borrowed zeros, one for every article
 
     def signals(self, articles: Array, popularity: Array) -> Array:
         """The log of how much likelier each article is, by each kind of vote, than its popularity says."""
-        lifts: Array = np.log((self.table[articles].T / popularity + DOUBT) / (self.totals[:, None] + DOUBT))
-        return lifts
+        return _lifts(*self, articles, popularity)
 
 
 def covisitation(clicks: Clicks, articles: Array, times: Array, now: float) -> Array:
@@ -45,10 +45,8 @@ def covisitation(clicks: Clicks, articles: Array, times: Array, now: float) -> A
 
 def votes(clicks: Clicks, reader: int, articles: Array, effort: float = 1.0) -> Votes:
     """For a reader who opened these, newest first. Less `effort` reads fewer clicks."""
-    table = np.zeros((len(clicks.of_article), len(SIGNALS)), np.float32)
-    ring, newest = clicks.ring.array, clicks.of_article.array
-    voted, totals = _vote(ring, clicks.oldest, newest, reader, articles[:RECENT], effort, table)
-    return Votes(voted, table, totals)
+    ring, newest, row_of = clicks.ring.array, clicks.of_article.array, SLOTS.zeros(len(clicks.of_article))
+    return Votes(*_vote(ring, clicks.oldest, newest, reader, articles[:RECENT], effort, row_of), row_of)
 
 
 @kernel
@@ -80,10 +78,10 @@ def _covisit(ring: Array, oldest: int, newest: Array, now: float, scores: Array)
 
 @kernel
 def _vote(
-    ring: Array, oldest: int, of_article: Array, reader: int, own: Array, effort: float, table: Array
-) -> tuple[Array, Array]:
+    ring: Array, oldest: int, of_article: Array, reader: int, own: Array, effort: float, row_of: Array
+) -> tuple[Array, Array, Array]:
     voted, count = np.empty(2 * AROUND * (sum(FOLLOWED) + RECENT * FOLLOWED[-1]), np.int32), 0
-    totals = np.zeros(len(SIGNALS))
+    table, totals = np.empty((len(voted), len(SIGNALS)), np.float32), np.zeros(len(SIGNALS))
     for back in range(len(own)):
         link, newest = of_article[own[back]], -np.inf
         for _ in range(int(effort * FOLLOWED[min(back, len(FOLLOWED) - 1)])):
@@ -102,10 +100,10 @@ def _vote(
                     if near < oldest:
                         break
                     other = ring[near % RING]
-                    near, cast = other.after if forward else other.before, table[other.article]
-                    if cast[TOGETHER] == 0:
-                        voted[count] = other.article
-                        count += 1
+                    if not row_of[other.article]:
+                        voted[count], table[count] = other.article, 0
+                        count = row_of[other.article] = count + 1
+                    near, cast = other.after if forward else other.before, table[row_of[other.article] - 1]
                     cast[TOGETHER] += 1 / (2 + back)
                     totals[TOGETHER] += 1 / (2 + back)
                     if back >= LAST_FEW or abs(other.time - click.time) >= VISIT_GAP:
@@ -121,4 +119,22 @@ def _vote(
                         totals[NEXT] += weight
                         cast[SAME_PATH] += weight * shared
                         totals[SAME_PATH] += weight * shared
-    return voted[:count], totals
+    for article in voted[:count]:
+        row_of[article] = 0
+    return voted[:count], table[:count], totals
+
+
+@kernel
+def _lifts(voted: Array, table: Array, totals: Array, row_of: Array, articles: Array, popularity: Array) -> Array:
+    for row, article in enumerate(voted):
+        row_of[article] = row + 1
+    lifts, unvoted = np.empty((len(SIGNALS), len(articles))), np.log(DOUBT / (totals + DOUBT))
+    for i, article in enumerate(articles):
+        for kind in range(len(SIGNALS)):
+            cast = table[row_of[article] - 1, kind] if row_of[article] else 0.0
+            lifts[kind, i] = (
+                math.log((cast / popularity[i] + DOUBT) / (totals[kind] + DOUBT)) if cast else unvoted[kind]
+            )
+    for article in voted:
+        row_of[article] = 0
+    return lifts

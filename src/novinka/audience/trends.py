@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, inline, kernel
+from novinka.arrays import Array, Column, Columns, Peaks, inline, kernel
 from novinka.audience.steps import DAY, HOUR, MINUTE, WEEK
 
 WINDOWS = {"10m": 10 * MINUTE, "1h": HOUR, "6h": 6 * HOUR, "1d": DAY, "1w": WEEK}
@@ -32,6 +32,7 @@ class Trends(Columns):
         self.times = Column(np.float64, fill=-np.inf, mutable=True)
         # Per article: log2 of its clicks in the 1h window, plus the hours since 1970. Time does not change the order.
         self.heat = Column(np.float64, fill=-np.inf, mutable=True)
+        self.hottest = Peaks()
         self.news = Column(np.float64, np.full(NEWS, -np.inf), mutable=True)  # the latest dates, ascending
         self.make_room(0)
 
@@ -42,6 +43,7 @@ class Trends(Columns):
 
     def add(self, steps: Array) -> None:
         _count(steps, *self._tables(), self.heat.array)
+        self.hottest.note(self.heat.array, steps["article"].copy())
 
     def add_news(self, published: Array) -> None:
         self.news.array[:] = np.sort(np.concatenate((self.news.array, published)))[-NEWS:]

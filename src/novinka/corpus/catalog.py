@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, Names
+from novinka.arrays import Array, Column, Columns, Names, Peaks
 from novinka.model import Article
 from novinka.model.fields import from_microseconds, microseconds
 
@@ -35,13 +35,14 @@ class Catalog(Columns):
         self.previous = Column(np.int32)  # the doc that it revises, or -1
         self.live = Column(np.bool_, mutable=True)  # not revised since
         self.published = Column(np.int64)  # Unix seconds; when first seen, if the date is missing or in the future
-        self.seen = Column(np.int64)  # microseconds, as are the next two
-        self.embargo = Column(np.int64)
-        self.expires = Column(np.int64)
+        self.latest_published = Peaks()
+        self.seen = Column(np.int64)  # microseconds
         self.position = Column(np.int64)
         self.digest = Column(np.uint64)
         self.sources, self.source = Names(), Column(np.int32)
         self.categories, self.category = Names(), Column(np.int32)
+        # The docs that have an embargo or an expiry, and those times, in microseconds.
+        self.timed, self.embargo, self.expires = Column(np.int32), Column(np.int64), Column(np.int64)
         self.sources.add_all([""])  # so that 0 means none
         self.categories.add_all([""])
 
@@ -56,8 +57,10 @@ class Catalog(Columns):
         self.seen.extend([revision.seen for revision in revisions])
         self.position.extend([revision.position for revision in revisions])
         self.digest.extend([revision.digest for revision in revisions])
-        self.embargo.extend([microseconds(a.embargo) if a.embargo else ALWAYS for a in articles])
-        self.expires.extend([microseconds(a.expires) if a.expires else NEVER for a in articles])
+        timed = {doc: article for doc, article in enumerate(articles, first) if article.embargo or article.expires}
+        self.timed.extend(list(timed))
+        self.embargo.extend([microseconds(a.embargo) if a.embargo else ALWAYS for a in timed.values()])
+        self.expires.extend([microseconds(a.expires) if a.expires else NEVER for a in timed.values()])
         self.source.extend(self.sources.add_all([article.source for article in articles]))
         self.category.extend(self.categories.add_all([article.category for article in articles]))
         previous, published = self.previous.grow(len(articles)), self.published.grow(len(articles))
@@ -71,6 +74,7 @@ class Catalog(Columns):
                 published[i] = revision.seen // SECOND if before < 0 else self.published.array[before]
             if before >= 0:
                 self.live.array[before] = False
+        self.latest_published.note(self.published.array, np.arange(first, len(self)))
 
     def mention(self, ids: Sequence[str]) -> Array:
         """These articles' numbers, whether or not they have arrived."""

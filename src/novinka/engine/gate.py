@@ -75,7 +75,8 @@ class Gate(Columns):
 
     def _ruled(self, corpus: Corpus, now: int) -> Passage:
         catalog, clock = corpus.catalog, _Clock(now)
-        known = catalog.live.array & clock.passed(catalog.embargo.array) & ~clock.passed(catalog.expires.array)
+        known = catalog.live.array.copy()
+        known[catalog.timed.array] &= clock.passed(catalog.embargo.array) & ~clock.passed(catalog.expires.array)
         allowed, boosts, pinned = np.ones(len(corpus), bool), None, list[int]()
         for rule, docs in self._matches(corpus, clock):
             if (rule.since and not clock.reached(microseconds(rule.since))) or (

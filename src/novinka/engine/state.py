@@ -112,7 +112,7 @@ class State(Columns):
 
     def scene(self, passage: Passage, now: float) -> Scene:
         """What a recommendation starts from. `now` is in seconds."""
-        shelf = self._shelves.at(self.corpus, self.stories.of_doc.array, passage.visible, now)
+        shelf = self._shelves.at(self.corpus, self.stories.of_doc.array, passage.visible, passage.boosts, now)
         ruling = passage.visible, passage.boosts, passage.pinned
         return Scene(self.corpus, self.stories, self.history, self.audience, self.topics, now, shelf, *ruling)
 

@@ -16,19 +16,21 @@ PER_STORY = 3  # the best may turn out to be a repeat
 
 def candidates(scene: Scene, taste: Taste, known: Array, depth: int = 1) -> Array:
     """Visible docs other than the `known` ones, the last logged first."""
-    allowed, story_of = allowing(scene, known), scene.stories.of_doc.array
+    allowed = scene.visible, np.sort(known).astype(np.int64, copy=False), scene.stories.of_doc.array
     latest, votes, found = scene.corpus.catalog.latest.array, taste.votes, list[Array]()
 
-    def offer(docs: Array, values: Array, count: int, above: float = 0) -> None:
+    def offer(docs: Array, values: Array, count: int, above: float = 0) -> bool:
+        """Were there enough?"""
         values = np.ascontiguousarray(values, np.float64)
-        found.append(_leading(docs, values, float(above), allowed, story_of, count * depth, PER_STORY * depth))
+        found.append(_leading(docs, values, float(above), *allowed, count * depth, PER_STORY * depth))
+        return len(found[-1]) == count * depth
 
     shelved = scene.shelf.docs
     rows = own_signals(scene, taste, shelved)
     scores = np.einsum("s,sd->d", ALONE[: len(OWN)], rows)
     if scene.boosts is not None:
         scores += np.log(scene.boosts[shelved])
-        offer(np.arange(len(scene.boosts), dtype=np.int32)[::-1].copy(), scene.boosts[::-1], SPECIAL, above=1)
+        offer(scene.shelf.boosted, scene.boosts[scene.shelf.boosted], SPECIAL)
     crowd = crowdedness(scene.audience, scene.now)
     offer(shelved, scores, int((1 - crowd) * SHELVED + crowd * SHELVED_IN_A_CROWD), above=-np.inf)
     for kind, values, count in (("coverage", bigness(rows), 2 * SPECIAL), ("quiet", scores, SPECIAL)):
@@ -36,24 +38,17 @@ def candidates(scene: Scene, taste: Taste, known: Array, depth: int = 1) -> Arra
             offer(shelved[special], values[special], count, above=-np.inf)
 
     trends = scene.audience.trends
-    counted = latest[: len(trends.heat)]  # a feed may have named articles since
-    offer(counted[::-1].copy(), trends.heat.array[::-1], TRENDING, above=trends.cold(scene.now))
+    for _, hot in trends.hottest.widening(trends.heat.array, trends.cold(scene.now)):
+        if offer(latest[hot], trends.heat.array[hot], TRENDING, above=-np.inf):
+            break
     if len(votes.articles):
-        docs, table = latest[votes.articles], votes.table[votes.articles]
+        docs = latest[votes.articles]
         for column, count in VOTED.items():
-            offer(docs, table[:, column], count)
+            offer(docs, votes.table[:, column], count)
     if taste.region:
-        clicks = np.bincount(*taste.regional)
-        offer(latest[: len(clicks)], clicks, REGIONAL)
+        articles, places = np.unique(taste.regional[0], return_inverse=True)
+        offer(latest[articles], np.bincount(places, taste.regional[1]), REGIONAL)
     return distinct(found)
-
-
-def allowing(scene: Scene, known: Array) -> Array:
-    """Per doc, whether it may be offered. One more place at the end refuses doc -1: an article yet to arrive."""
-    allowed = np.zeros(len(scene.visible) + 1, np.bool_)
-    allowed[:-1] = scene.visible
-    allowed[known] = False
-    return allowed
 
 
 def distinct(parts: list[Array]) -> Array:
@@ -69,12 +64,15 @@ def bigness(rows: Array) -> Array:
 
 @kernel
 def _leading(
-    docs: Array, values: Array, above: float, allowed: Array, story_of: Array, count: int, per_story: int
+    docs: Array, values: Array, above: float, visible: Array, known: Array, story_of: Array, count: int, per_story: int
 ) -> Array:  # fmt: skip
-    """The allowed docs with the highest values, so many at most of one story. Of equals, the earlier wins."""
+    """The visible, unknown docs with the highest values, so many at most of one story. Of equals, the earlier wins."""
     top, size = np.empty(min(count, len(docs)) + 1, np.int64), 0
     for i in range(len(docs)):
-        if values[i] <= above or not allowed[docs[i]]:
+        if values[i] <= above or docs[i] < 0 or not visible[docs[i]]:  # -1: an article yet to arrive
+            continue
+        at = np.searchsorted(known, docs[i])
+        if at < len(known) and known[at] == docs[i]:
             continue
         place, fellows = size, 0  # the place that is given up: a spare one, or that of the story's last doc
         for j in range(size if per_story < count else 0):

@@ -6,7 +6,7 @@ from novinka.arrays import Array
 from novinka.model import Pick
 from novinka.novelty import Judgement
 from novinka.ranking.blend import SHORTLIST, blend
-from novinka.ranking.candidates import SHELVED_IN_A_CROWD, allowing, candidates, distinct
+from novinka.ranking.candidates import SHELVED_IN_A_CROWD, candidates, distinct
 from novinka.ranking.editorial import PINNED
 from novinka.ranking.mutes import muted
 from novinka.ranking.picks import to_pick
@@ -82,12 +82,11 @@ def _pool(scene: Scene, view: View, known: Array) -> Array:
     """
     trends, latest = scene.audience.trends, scene.corpus.catalog.latest.array
     known = latest[scene.corpus.catalog.article.array[known]]
-    warm, allowed = np.flatnonzero(trends.heat.array > trends.cold(scene.now)), allowing(scene, known)
-    warm = warm[allowed[latest[warm]]]
-    pool = np.zeros_like(allowed)
-    pool[scene.shelf.docs] = pool[latest[warm[best(trends.heat.array[warm], SIZE)]]] = True
-    docs = np.flatnonzero(pool & allowed)[::-1]
-    return docs[view.welcome(docs)]
+    warm = trends.hottest.above(trends.heat.array, trends.cold(scene.now))[::-1]
+    warm = warm[latest[warm] >= 0]
+    warm = warm[scene.visible[latest[warm]] & ~np.isin(latest[warm], known)]
+    docs = distinct([scene.shelf.docs, latest[warm[best(trends.heat.array[warm], SIZE)]]])
+    return docs[view.welcome(docs) & ~np.isin(docs, known)]
 
 
 def _published(scene: Scene, view: View, taste: Taste, name: str, docs: Array, limit: int) -> list[_Offer]:

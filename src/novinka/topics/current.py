@@ -91,8 +91,8 @@ class Topics(Columns):
 
     def is_due(self, corpus: Corpus, visible: Array) -> bool:
         size, docs, time = self.fitted.array.tolist()
-        unseen = corpus.catalog.embargo.array > time
-        unseen[docs:] = True
+        unseen = np.arange(len(corpus)) >= docs
+        unseen[corpus.catalog.timed.array] |= corpus.catalog.embargo.array > time
         return bool(np.count_nonzero(unseen & _usable(corpus, visible)) > REFIT * size)
 
     def is_lacking(self, corpus: Corpus, visible: Array) -> bool:
