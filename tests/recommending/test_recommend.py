@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -242,3 +243,14 @@ def test_bad_arguments_are_named(site, wrong):
 def test_rank_needs_a_list_of_ids(site, articles):
     with pytest.raises(FieldError, match=r"^articles:"):
         site.rank("ana", articles)
+
+
+@pytest.mark.parametrize("method", RECOMMEND_METHODS)
+@pytest.mark.parametrize(("others", "is_told"), [(3, False), (30, True)])
+def test_a_reason_tells_what_others_read_only_in_a_crowd(site, method, others, is_told):
+    site.record({"reader": f"looker {n}", "shown": ["a29"], "time": NOW} for n in range(30))
+    site.record({"reader": n, "article": f"a{k}", "time": NOW} for n in range(others) for k in range(5, 25))
+    site.record([{"reader": "ana", "article": "a5", "time": NOW}])
+    picks = site.recommend("ana", method=method, at=NOW) + site.rank("ana", ["a4", "a6"], method=method, at=NOW)
+    telling = re.compile("people|popular|widely|most read|opened|nothing on it", re.IGNORECASE)
+    assert any(telling.search(pick.reason) for pick in picks) == (is_told and method not in ("interest", "latest"))

@@ -16,6 +16,7 @@ FLOOR = 0.1  # of the collaborative score in the product, or no unclicked articl
 class Method(NamedTuple):
     score: Callable[[Scene, Taste, Array], Array]
     reason: str  # for a score above 0
+    of_others: bool = True  # whether that tells what other readers opened
 
 
 def recency(scene: Scene, docs: Array) -> Array:
@@ -76,7 +77,7 @@ def _scaled(scene: Scene, by_article: Array, docs: Array) -> Array:
 
 
 METHODS = {
-    "interest": Method(_interest, "From {subject}, by your lasting interest and today's trend"),
+    "interest": Method(_interest, "From {subject}, by your lasting interest and today's trend", of_others=False),
     "covisit": Method(_covisit, "Read by people who read what you did"),
     "minhash": Method(_minhash, "Read by people whose reading overlaps with yours"),
     "plsi": Method(_plsi, "Read in the communities of readers that you belong to"),
@@ -84,6 +85,6 @@ METHODS = {
     "interest-cf": Method(
         _interest_cf, "From {subject}, by your interest, today's trend and what people like you read"
     ),
-    "latest": Method(lambda scene, _, docs: recency(scene, docs), "In order of publication"),
+    "latest": Method(lambda scene, _, docs: recency(scene, docs), "In order of publication", of_others=False),
     "popular": Method(_popular, "Among the most read"),
 }

@@ -7,10 +7,12 @@ import numpy as np
 from novinka.audience.interest import subject_name, subjects_of
 from novinka.ranking.blend import Blended
 from novinka.ranking.scene import Scene
-from novinka.ranking.signals import PLACE, SIGNALS
+from novinka.ranking.signals import OWN, PLACE, SIGNALS
 
 NONE = "Nothing marks it out from the others"
 LEAST_EFFECT, RUNNER_UP = 0.05, 0.5  # a second reason is given if it has this share of the first one's effect
+CROWD = 20  # readers. Among fewer, "read by people who read what you do" would tell what one of them has read
+_COUNTED = 10_000  # the newest readers, among whom a crowd is looked for
 
 
 class Reason(NamedTuple):
@@ -36,7 +38,13 @@ REASONS = (
 )
 _MEMBERS = np.array([[name.startswith(reason.prefixes) for name in SIGNALS] for reason in REASONS], np.float32)
 _WITNESSES = [PLACE[reason.witness] for reason in REASONS]
+_OF_OTHERS = np.array([reason.witness not in OWN for reason in REASONS])
 _LEAST, _MOST = np.array([(reason.least, reason.most) for reason in REASONS]).T[:, :, None]
+
+
+def may_tell_of_others(scene: Scene) -> bool:
+    """Whether any reason may say what other readers did. Those who are erased, or have only looked, hide nobody."""
+    return bool(np.count_nonzero(scene.history.newest.array[-_COUNTED:] >= 0) >= CROWD)
 
 
 def reasons(scene: Scene, found: Blended, places: list[int]) -> list[str]:
@@ -46,6 +54,8 @@ def reasons(scene: Scene, found: Blended, places: list[int]) -> list[str]:
     effects = _MEMBERS @ (found.effects[:, places] - found.effects.mean(axis=1, keepdims=True))
     witnesses = found.signals[_WITNESSES][:, places]
     effects[(witnesses < _LEAST) | (witnesses > _MOST)] = 0
+    if not may_tell_of_others(scene):
+        effects[_OF_OTHERS] = 0
     effects[1, effects[0] > 0] = 0  # the second only stands in for the first
     orders = (-effects).argsort(axis=0, kind="stable")[:2].T.tolist()
     sentences = []

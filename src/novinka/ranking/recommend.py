@@ -11,7 +11,7 @@ from novinka.ranking.editorial import PINNED
 from novinka.ranking.mutes import muted
 from novinka.ranking.picks import to_pick
 from novinka.ranking.published import METHODS, recency
-from novinka.ranking.reasons import in_words, reasons
+from novinka.ranking.reasons import in_words, may_tell_of_others, reasons
 from novinka.ranking.scene import Scene, Taste
 from novinka.ranking.selection import select
 from novinka.ranking.shelf import SIZE, best
@@ -19,6 +19,7 @@ from novinka.ranking.view import View
 
 RECOMMEND_METHODS = ("auto", *METHODS)
 UNSCORED = "This method has nothing on it, so it comes in order of publication"
+UNTOLD = "No reason is given, since with so few readers it would tell what another has read"
 
 _Offer = tuple[Judgement, float, str]  # with its score and its reason
 
@@ -96,8 +97,11 @@ def _published(scene: Scene, view: View, taste: Taste, name: str, docs: Array, l
     method = METHODS[name]
     scores = method.score(scene, taste, docs) * (1 if scene.boosts is None else scene.boosts[docs])
     order = np.lexsort((-recency(scene, docs), -scores))[:limit]
+    scored, unscored = (
+        (UNTOLD,) * 2 if method.of_others and not may_tell_of_others(scene) else (method.reason, UNSCORED)
+    )
     return [
-        (found, score, in_words(scene, found.doc, method.reason) if score > 0 else UNSCORED)
+        (found, score, in_words(scene, found.doc, scored) if score > 0 else unscored)
         for found, score in zip(view.judge(docs[order]), scores[order].tolist(), strict=True)
     ]
 

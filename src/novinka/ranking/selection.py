@@ -9,6 +9,7 @@ from novinka.audience import content
 from novinka.novelty import Judgement, Knowledge
 from novinka.ranking.blend import Blended
 from novinka.ranking.candidates import bigness
+from novinka.ranking.reasons import may_tell_of_others
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import best
 from novinka.ranking.signals import PLACE
@@ -63,7 +64,7 @@ def _rooms(scene: Scene, found: Blended) -> dict[int, _Room]:
         3: _Room(big.tolist(), "A big story, covered by {outlets} outlets"),
         6: _Room(quiet.tolist(), "From a source that seldom publishes"),
     }
-    if scene.audience.trends.daily_clicks(scene.now) >= CROWD:
+    if scene.audience.trends.daily_clicks(scene.now) >= CROWD and may_tell_of_others(scene):
         unopened = scene.audience.clicks.of_article.array[scene.corpus.catalog.article.array[found.docs]] < 0
         untried = np.flatnonzero(recent & unopened & (rows[PLACE["shown_1w"]] < np.log(200)))
         rooms[9] = _Room(untried.tolist(), "New, and nobody has opened it yet")

@@ -20,7 +20,6 @@ from novinka.ranking.picks import to_pick
 from novinka.ranking.reasons import NONE, reasons
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import best
-from novinka.ranking.signals import OWN, SIGNALS
 from novinka.ranking.timeline import story_docs
 from novinka.ranking.view import View
 
@@ -28,11 +27,8 @@ CONSIDERED = 100  # stories, to fill one row from
 MOOD = 2.0  # how much the visit's interests count in the choice of cards
 UNREAD = "You have not read this story"
 PIN = 1e12  # added to a logit: more than any difference in dates
-CROWD = 20  # readers. Among fewer, "read by people who read what you do" would tell what one of them has read
 
 Carriers = Callable[[Array], Mapping[int, Sequence[str]]]  # for docs: the feeds that list them, besides their source
-
-_IS_PERSONAL = np.array([[name in OWN or name.startswith("subject_")] for name in SIGNALS])
 
 
 def next_rows(
@@ -68,9 +64,7 @@ class _Composer:
         self, scene: Scene, view: View, stock: Stock, visit: Visit, features: Features, cards: int, carriers: Carriers
     ) -> None:
         self._scene, self._view, self._stock, self._visit, self._size = scene, view, stock, visit, cards
-        self._carriers, self._explained = carriers, stock.blended
-        if len(scene.history.readers) < CROWD:
-            self._explained = stock.blended._replace(effects=stock.blended.effects * _IS_PERSONAL)
+        self._carriers = carriers
         self._features, self._judged = features.of(stock.docs), dict[int, Judgement]()
         articles = scene.corpus.catalog.article.array
         self._passed_over = visit.passed_over(articles[stock.docs])
@@ -107,7 +101,7 @@ class _Composer:
             alike = left[stock.open[left] & np.isin(stock.story[left], stock.story[wanting])]
             left = np.setdiff1d(left, self._unfit(draft, alike), assume_unique=True)
         stock.close(chosen)
-        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, self._explained, chosen.tolist())
+        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, stock.blended, chosen.tolist())
         cards = [
             self._card(place, chance, draft.reason.format(title=title), reason, coverage)
             for place, chance, reason, coverage in zip(
