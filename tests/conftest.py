@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,6 +20,10 @@ from novinka import Engine
 # Seeded, and with no deadline, since a kernel's first call compiles it.
 settings.register_profile("novinka", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("novinka")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the drills at their full size")
 
 
 @pytest.fixture(autouse=True)
@@ -43,36 +48,65 @@ def missing():
     return give_up
 
 
+class Cluster:
+    """A PostgreSQL server that listens only on a socket in its folder."""
+
+    def __init__(self, programs, folder):
+        self.programs, self.folder = programs, folder
+        self.user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+        if self.user:
+            shutil.chown(folder, self.user)
+        self._run("initdb", "--auth=trust", "--username=novinka", "--encoding=UTF8", "--no-locale", "--no-sync")
+
+    def start(self):
+        self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", f"-k {self.folder} -c listen_addresses=''")
+
+    def stop(self, mode="immediate"):
+        self._run("pg_ctl", "stop", f"--mode={mode}")
+
+    def new_store(self):
+        name = f"test_{secrets.token_hex(6)}"
+        with psycopg.connect(host=self.folder, user="novinka", dbname="postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"postgresql://novinka@/{name}?host={self.folder}"
+
+    def _run(self, program, *arguments):
+        command = [self.programs / program, "-D", f"{self.folder}/data", *arguments]
+        subprocess.run(command, check=True, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL)
+
+
 @pytest.fixture(scope="session")
-def postgresql(missing):
-    """The socket folder of a cluster that lives as long as the tests."""
+def cluster(missing):
+    """It lives as long as the tests."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if not initdb:
         missing("postgresql")
-    user = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
+        cluster = Cluster(Path(initdb).resolve().parent, folder)
+        cluster.start()
+        yield cluster
+        cluster.stop()
 
-        def run(program, *arguments):
-            command = [Path(initdb).resolve().with_name(program), "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--auth=trust", "--username=novinka", "--encoding=UTF8", "--no-locale", "--no-sync")
-        run("pg_ctl", "start", "--wait", "-l", f"{folder}/log", "-o", f"-k {folder} -c listen_addresses=''")
-        yield folder
-        run("pg_ctl", "stop", "--mode=immediate")
+@pytest.fixture(scope="session")
+def postgresql(cluster):
+    """The cluster's socket folder."""
+    return cluster.folder
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def target(request, tmp_path):
+def new_target(request, tmp_path):
+    """A function that says where to open another new, empty store."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("cluster").new_store
+    names = chain(["news.db"], map("news-{}.db".format, count(2)))
+    return lambda: str(tmp_path / next(names))
+
+
+@pytest.fixture
+def target(new_target):
     """Where to open a new, empty store."""
-    if request.param == "sqlite":
-        return str(tmp_path / "news.db")
-    folder, name = request.getfixturevalue("postgresql"), f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(host=folder, user="novinka", dbname="postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"postgresql://novinka@/{name}?host={folder}"
+    return new_target()
 
 
 @pytest.fixture

@@ -53,8 +53,7 @@ class Engine(
     def maintain(self, *, at: datetime | None = None) -> None:
         """Do the background work that is due. Cheap when none is."""
         now = clock(at)
-        if self._replica.refresh():
-            self._replica.rebuild()
+        self._replica.purge()
         with lease(self._replica.log.database, "fitting") as ours:
             if ours:
                 self._maintain_topics(now)

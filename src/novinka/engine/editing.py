@@ -51,9 +51,10 @@ class Editing(Core):
         )
 
     def erase(self, reader: str, *, wait: bool = True) -> int:
-        """Delete a reader's events, and return how many there were. No answer reflects them from now on.
+        """Delete a reader's events, and return how many there were. No answer uses their history from now on.
 
-        Their traces in memory and checkpoints go when the state is rebuilt: now, or without `wait` at `maintain`.
+        Their part in totals, such as an article's clicks, and their traces in memory and checkpoints go when the state
+        is rebuilt: now, or without `wait` at the next `maintain`. Fitted models name no reader, and are kept.
         """
         reader = fields.name("reader", reader)
         with self._replica.publishing() as writer:
@@ -61,9 +62,10 @@ class Editing(Core):
             count = writer.delete(facts.EVENT, reader)
             if count:
                 writer.append([facts.erasure_fact(reader)])
-        self._replica.log.database.scrub()
-        if wait and self._replica.refresh():
-            self._replica.rebuild()
+        if wait:
+            self._replica.purge()
+        else:
+            self._replica.log.database.scrub()
         return count
 
 

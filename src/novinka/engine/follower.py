@@ -14,6 +14,13 @@ from novinka.store import Checkpoints, Entry, Log, Manifest, Mark, Writer
 SPILL = 128_000_000  # bytes of log after which a long replay saves what it has, to keep its memory bounded
 
 
+def usable(log: Log, checkpoints: Checkpoints | None) -> Manifest | None:
+    """The checkpoint on disk, if it is one of this very log."""
+    manifest = checkpoints and checkpoints.latest()
+    entry = manifest and log.entry(manifest.mark.position)
+    return manifest if manifest and entry and entry.logged == manifest.mark.logged else None
+
+
 class Follower:
     def __init__(self, log: Log, checkpoints: Checkpoints | None, start: Manifest | None) -> None:
         """From this checkpoint, or else from nothing."""
@@ -22,12 +29,17 @@ class Follower:
         self.base: Manifest | None = None  # the checkpoint that the state goes on from
         self.unsaved = 0  # bytes of log since
         self._spill_at = SPILL
-        # Facts that were deleted before the first was read have left no trace.
-        self._born, self.is_tainted = log.head(), False
+        self.deleted = 0  # the position of the last fact that told of a deletion
+        self._born = log.head()  # facts that were deleted before the first was read have left no trace
         if checkpoints and start:
             with suppress(OSError):
                 checkpoints.attach(start, dict(self.state.columns()))
-                self.state.mark, self.base, self._born, self.is_tainted = start.mark, start, start.born, start.tainted
+                self.state.mark, self.base, self._born, self.deleted = start.mark, start, start.born, start.deleted
+
+    @property
+    def is_tainted(self) -> bool:
+        """Does the state have traces of facts that were deleted since?"""
+        return self.deleted > self._born
 
     def catch_up(self, head: int, *, has_turn: bool = False) -> None:
         if self.state.mark.position >= head:
@@ -51,13 +63,15 @@ class Follower:
         except msgspec.DecodeError as error:
             span = f"{entries[0].position} to {entries[-1].position}"
             raise StoreError(f"the log is damaged, among facts {span} ({error}); restore a backup") from error
-        self.is_tainted |= any(entry.kind in facts.DELETIONS and entry.position > self._born for entry in entries)
+        self.deleted = max([self.deleted, *[entry.position for entry in entries if entry.kind in facts.DELETIONS]])
         self.unsaved += sum([len(entry.body) for entry in entries])
         if self._checkpoints and self.unsaved > self._spill_at:
             with suppress(OSError), ExitStack() as turn:  # with no turn or no room, it only takes more memory
                 if not has_turn:
                     turn.enter_context(self._checkpoints.turn())
-                self.save(self._checkpoints)
+                on_disk = None if has_turn else usable(self._log, self._checkpoints)
+                if not (on_disk and self._born < on_disk.deleted <= on_disk.born):  # or we would bring traces back
+                    self.save(self._checkpoints)
             self._spill_at = self.unsaved + SPILL
 
     def advance(self, writer: Writer) -> None:
@@ -83,7 +97,7 @@ class Follower:
         growing = {name: column.array for name, column in columns.items() if not column.mutable}
         rest = {name: column.array.copy() for name, column in columns.items() if column.mutable}
         base = self.base if self.base and self.base == checkpoints.latest() else None
-        manifest = Manifest(checkpoints.version, self.state.mark, self._born, self.is_tainted)
+        manifest = Manifest(checkpoints.version, self.state.mark, self._born, self.deleted)
         return partial(checkpoints.save, manifest, growing, rest, base)
 
     def move_to(self, checkpoints: Checkpoints, saved: Manifest) -> None:

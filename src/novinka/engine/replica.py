@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 from novinka.arrays import Array
 from novinka.engine.facts import model_fact
-from novinka.engine.follower import Follower
+from novinka.engine.follower import Follower, usable
 from novinka.engine.state import State, code_version
 from novinka.errors import StoreError
 from novinka.store import Checkpoints, Database, Fact, Log, Manifest, Writer
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 # A checkpoint is due when the log since the last is this many times the bytes that one must rewrite.
 WHILE_WRITING, WHEN_IDLE, AT_CLOSE = 8, 1 / 16, 1 / 1000
 _LEAST_REWRITTEN, _MOST_UNSAVED = 16_000_000, 256_000_000
+_NOT_SAVED = "no checkpoint was saved, so the next start will be slower: %s"
 
 
 class _StateLock:
@@ -46,6 +47,7 @@ class Replica:
         self._lag = float("inf") if database.is_private else lag
         self._followed = float("-inf")
         self._stepping = 0  # how many threads are in `_step_to_head`
+        self._scrubbed = 0  # the last deletion whose rows are known to be gone from the database's files
         self._follower: Follower | None = None  # None while it changes, so that after a failure it is loaded afresh
 
     def current(self) -> State:
@@ -112,8 +114,8 @@ class Replica:
                 writer.rewrite(position, b"")
             writer.append([fact])
 
-    def refresh(self) -> bool:
-        """Catch up, from another process's checkpoint if that saves memory. Is the state tainted by deleted facts?"""
+    def refresh(self) -> Follower:
+        """Catch up, from another process's checkpoint if that saves memory, or has no traces of deleted facts."""
         follower = self._step_to_head()
         if (follower.is_tainted or follower.unsaved > _LEAST_REWRITTEN) and (on_disk := self._newer_than(follower)):
             lighter = Follower(self.log, self._checkpoints, on_disk)
@@ -122,20 +124,36 @@ class Replica:
                 if self._follower is follower:
                     self._follower = lighter
                 follower = self._follow(self.log.head())
-        return follower.is_tainted
+        return follower
+
+    def purge(self) -> None:
+        """Leave no trace of deleted facts in memory or on disk, whoever deleted them and however far they got."""
+        follower = self.refresh()
+        if (deleted := follower.deleted) > self._scrubbed and self.log.database.scrub():
+            self._scrubbed = deleted
+        if follower.is_tainted:
+            self.rebuild()
+        if deleted and (checkpoints := self._checkpoints) and checkpoints.folder.is_dir():
+            try:
+                with suppress(TimeoutError), checkpoints.turn():  # whoever has the turn sweeps too
+                    on_disk = self._on_disk()
+                    checkpoints.sweep(on_disk if on_disk and on_disk.born >= deleted else None)
+            except OSError as error:
+                raise StoreError(f"{checkpoints.folder} may hold deleted data; delete it ({error})") from error
 
     def rebuild(self) -> State:
         """Derive the state again from the whole log, and replace the checkpoint. Requests go on meanwhile."""
-        try:
-            with ExitStack() as turn:
-                if self._checkpoints:
-                    turn.enter_context(self._checkpoints.turn(wait=True))
-                clean = Follower(self.log, self._checkpoints, None)
-                clean.catch_up(self.log.head(), has_turn=True)
-                if self._checkpoints:
-                    clean.save(self._checkpoints)
-        except OSError as error:
-            raise StoreError(f"cannot replace the checkpoint in {self.log.database.index_folder}: {error}") from error
+        clean = None
+        if checkpoints := self._checkpoints:
+            try:
+                with checkpoints.turn(wait=True):
+                    clean = Follower(self.log, checkpoints, None)
+                    clean.catch_up(self.log.head(), has_turn=True)
+                    clean.save(checkpoints)
+            except OSError as error:
+                logger.warning(_NOT_SAVED, error)
+        clean = clean or Follower(self.log, checkpoints, None)
+        clean.catch_up(self.log.head())
         with self._write_lock, self.lock:
             self._follower = clean
             return self._follow(self.log.head()).state
@@ -155,7 +173,7 @@ class Replica:
                 with self.lock:
                     follower.move_to(checkpoints, saved)
         except OSError as error:
-            logger.warning("no checkpoint was saved, so the next start will be slower: %s", error)
+            logger.warning(_NOT_SAVED, error)
             follower.unsaved = 0
 
     def close(self) -> None:
@@ -209,16 +227,15 @@ class Replica:
         return self._follow(self.log.head())
 
     def _newer_than(self, follower: Follower | None) -> Manifest | None:
-        """The checkpoint on disk, if another process has saved one that is no older than the follower's."""
+        """The checkpoint on disk, if another process has saved one that is as new and as clean as the follower's."""
         on_disk, base = self._on_disk(), follower.base if follower else None
+        if on_disk and follower and not follower.is_tainted and on_disk.born < follower.deleted:
+            return None
         is_newer = on_disk and on_disk != base and (not base or on_disk.mark.position >= base.mark.position)
         return on_disk if is_newer else None
 
     def _on_disk(self) -> Manifest | None:
-        """The checkpoint, if it is one of this very log."""
-        manifest = self._checkpoints and self._checkpoints.latest()
-        entry = manifest and self.log.entry(manifest.mark.position)
-        return manifest if manifest and entry and entry.logged == manifest.mark.logged else None
+        return usable(self.log, self._checkpoints)
 
 
 def _is_due(follower: Follower, due: float) -> bool:

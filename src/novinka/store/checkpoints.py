@@ -5,11 +5,11 @@ one file, written anew. The manifest is replaced last, and says how much of each
 copy-on-write, with room to spare: a process appends to its own pages, and kernels still see one flat array.
 """
 
-import mmap
 import os
 import secrets
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ import numpy as np
 import xxhash
 
 from novinka.arrays import Array, Column
+from novinka.store.mapping import mapped
 
 OWN_FILE_FROM = 1 << 20  # bytes
 _BLOCK = 1 << 24  # bytes under one checksum
@@ -48,7 +49,7 @@ class Manifest(msgspec.Struct):
     version: str
     mark: Mark
     born: int  # where the log ended when this state was begun
-    tainted: bool  # it has traces of facts that were deleted since
+    deleted: int  # the last fact that told of a deletion. If it is after `born`, what was deleted has left traces
     files: dict[str, _File] = {}
     places: dict[str, _Place] = {}
 
@@ -70,10 +71,11 @@ class Checkpoints:
 
     def attach(self, manifest: Manifest, columns: Mapping[str, Column]) -> None:
         """Give the columns this checkpoint's contents. Raises OSError, with none changed, if it has just gone."""
-        memory = {}
-        for name in manifest.files:
-            with (self.folder / name).open("rb") as file:
-                memory[name] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        growing = {place.file for place in manifest.places.values() if place.own}
+        memory = {
+            name: mapped(self.folder / name, file.size, file.size // 2 if name in growing else 0)
+            for name, file in manifest.files.items()
+        }
         for name, column in columns.items():
             place, dtype = manifest.places[name], column.array.dtype
             capacity = len(memory[place.file]) // dtype.itemsize if place.own else place.length
@@ -86,56 +88,63 @@ class Checkpoints:
 
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         with FileLock(self.folder / "lock", blocking=wait):
-            try:
-                yield
-            except OSError:  # the disk may be full: take none of it that the log needs
-                self._sweep(self.latest())
-                raise
+            yield
 
     def save(
         self, manifest: Manifest, growing: Mapping[str, Array], rest: Mapping[str, Array], base: Manifest | None
     ) -> Manifest:
         """During a `turn`. `base` is the checkpoint on disk, if the `growing` arrays begin with its contents."""
+        try:
+            self._write(manifest, growing, rest, base)
+        except OSError:  # the disk may be full: keep none of it that the log needs
+            self.sweep(self.latest())
+            raise
+        self.sweep(manifest)
+        return manifest
+
+    def sweep(self, manifest: Manifest | None) -> None:
+        """During a `turn`: delete what this checkpoint does not use. A process that has it mapped keeps its copy.
+
+        Folders are no part of a checkpoint: other caches, such as the days' topic models, live in them.
+        """
+        files, others = (manifest.files, ("lock", "manifest")) if manifest else ({}, ("lock",))
+        for path in self.folder.iterdir():
+            if path.name in files:
+                if path.stat().st_size > files[path.name].size:
+                    os.truncate(path, files[path.name].size)
+            elif path.name not in others and not path.is_dir():
+                with suppress(PermissionError) if sys.platform == "win32" else nullcontext():  # mapped by someone
+                    path.unlink()
+
+    def _write(
+        self, manifest: Manifest, growing: Mapping[str, Array], rest: Mapping[str, Array], base: Manifest | None
+    ) -> None:
         token, shared = secrets.token_hex(6), bytearray(_ALIGNMENT)
         for name, array in {**growing, **rest}.items():
             if name in growing and array.nbytes >= OWN_FILE_FROM:
                 old = base.places[name].file if base and base.places[name].own else None
                 file = old or f"{token}.{name}"
                 written = base.files[old] if base and old else _File()
-                manifest.files[file] = self._extend(file, written, array.view(np.uint8).data, array.nbytes // 2)
+                manifest.files[file] = self._extend(file, written, array.view(np.uint8).data)
                 manifest.places[name] = _Place(file, 0, len(array), own=True)
             else:
                 manifest.places[name] = _Place(token, len(shared), len(array), own=False)
                 shared += array.view(np.uint8).data
                 shared += bytes(-len(shared) % _ALIGNMENT)
-        manifest.files[token] = self._extend(token, _File(), memoryview(shared), 0)
+        manifest.files[token] = self._extend(token, _File(), memoryview(shared))
 
         content = msgspec.json.encode(manifest)
         content += b"\n" + xxhash.xxh3_64_hexdigest(content).encode()
-        self._extend(f"{token}.manifest", _File(), memoryview(content), 0)
+        self._extend(f"{token}.manifest", _File(), memoryview(content))
         (self.folder / f"{token}.manifest").replace(self.folder / "manifest")
-        self._sweep(manifest)
-        return manifest
 
-    def _sweep(self, manifest: Manifest | None) -> None:
-        """Delete what this checkpoint does not use. A process that has it mapped keeps its copy.
-
-        Folders are no part of a checkpoint: other caches, such as the days' topic models, live in them.
-        """
-        keep = {"lock", "manifest", *manifest.files} if manifest else {"lock"}
-        for path in self.folder.iterdir():
-            if path.name not in keep and not path.is_dir():
-                with suppress(OSError):
-                    path.unlink()
-
-    def _extend(self, name: str, written: _File, content: memoryview, spare: int) -> _File:
-        if len(content) == written.size:
-            return written
+    def _extend(self, name: str, written: _File, content: memoryview) -> _File:
         path = self.folder / name
+        if len(content) == written.size:
+            return _File(written.size, written.checksums, path.stat().st_mtime_ns)
         with path.open("r+b" if written.size else "wb") as file:
             file.seek(written.size)
             file.write(content[written.size :])
-            file.truncate(max(len(content) + spare, file.seek(0, os.SEEK_END)))  # a hole: it takes no disk space
             file.flush()
             os.fsync(file.fileno())
         checksums = written.checksums[: written.size // _BLOCK]

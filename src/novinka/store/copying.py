@@ -47,6 +47,7 @@ def back_up(source: Database, path: Path, progress: Callable[[int], None]) -> in
     except OSError as error:
         raise StoreError(f"cannot write the backup {path}: {error.strerror}") from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        for ending in ("", "-wal", "-shm", "-journal"):
+            with suppress(OSError):
+                Path(f"{draft}{ending}").unlink()
     return count

@@ -1,10 +1,11 @@
 """A connection to SQLite or PostgreSQL. All that differs between the two is here."""
 
 import os
+import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from novinka.errors import StoreError, StoreTooNewError
 from novinka.store import schema
 
 LOCK_WAIT = 60  # seconds that a writer waits for another
+_SCRUB_WAIT = 1  # seconds. Writers wait meanwhile
+_NEARLY_FULL = 1 << 20  # bytes
 _ADVISORY_LOCK = int.from_bytes(b"novinka")
 
 
@@ -48,7 +51,7 @@ class Database:
             with self._engine.connect() as connection:
                 yield connection
         except sa.exc.DBAPIError as error:
-            raise StoreError(f"cannot use the store {self.name}: {str(error.orig).strip()}") from error
+            raise self._failure(error.orig) from error
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
@@ -99,14 +102,21 @@ class Database:
             with self.reading() as connection:
                 value = connection.exec_driver_sql(sql).scalar()
             if not self.is_private:
-                self._polling = self._engine.raw_connection()
-                self._engine.dialect.set_isolation_level(self._polling.dbapi_connection, "AUTOCOMMIT")
+                with suppress(self._engine.dialect.loaded_dbapi.Error):  # the next call takes the slow way too
+                    self._polling = self._engine.raw_connection()
+                    self._engine.dialect.set_isolation_level(self._polling.dbapi_connection, "AUTOCOMMIT")
             return value
 
     def scrub(self) -> bool:
         """Empty SQLite's write-ahead file, with its copies of deleted rows. False if a reader was in the way."""
+        if not self.is_sqlite:
+            return True
         with self.reading() as connection:
-            return not (self.is_sqlite and connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={_SCRUB_WAIT * 1000}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={LOCK_WAIT * 1000}")
 
     def close(self) -> None:
         self._closed = True
@@ -115,6 +125,28 @@ class Database:
                 self._polling.close()
                 self._polling = None
         self._engine.dispose()
+
+    def _failure(self, error: BaseException | None) -> StoreError:
+        """The driver's error, with the way out if we know one."""
+        cause = " ".join(str(error).split())
+        code = getattr(error, "sqlite_errorname", None) or getattr(error, "sqlstate", None) or ""
+        if code in ("SQLITE_FULL", "53100") or (
+            code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")) and self._is_full()
+        ):
+            cause = "its disk is full; free some space and try again"
+        elif code.startswith(("SQLITE_BUSY", "55P03")):
+            cause = f"another process has kept it locked for {LOCK_WAIT} s; let that finish or stop it, and try again"
+        elif code.startswith("SQLITE_CORRUPT"):
+            cause = f"it is damaged ({cause}); restore a backup"
+        elif not self.is_sqlite and code[:2] in ("", "08", "57"):
+            cause = f"PostgreSQL is not answering ({cause}); check the URL and the server, and try again"
+        return StoreError(f"cannot use the store {self.name}: {cause}")
+
+    def _is_full(self) -> bool:
+        """SQLite reports only an I/O error when it has no room for the files beside the database."""
+        with suppress(OSError):
+            return shutil.disk_usage(self.name).free < _NEARLY_FULL
+        return False
 
     # Both drivers run in autocommit, and `writing` begins its own transactions: SQLite's driver would leave DDL out.
 
@@ -155,7 +187,10 @@ class Database:
         self.index_folder = platformdirs.user_cache_path("novinka") / xxhash.xxh3_64_hexdigest(self.name.encode())
         try:
             url = url.set(drivername="postgresql+psycopg")
-            return sa.create_engine(url, isolation_level="AUTOCOMMIT", paramstyle="format", pool_pre_ping=True)
+            # With no cap on connections, or writers who wait for the lock would leave none for readers.
+            return sa.create_engine(
+                url, isolation_level="AUTOCOMMIT", paramstyle="format", pool_pre_ping=True, max_overflow=-1
+            )
         except ImportError as error:
             raise StoreError("PostgreSQL needs its driver: install Novinka with the [postgres] extra") from error
 
