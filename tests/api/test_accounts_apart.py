@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from novinka import Article
+from novinka import Article, NotFoundError
 from novinka.demo import FIRST_READ
 from novinka.model.feed import Item, Listing, Subscription
 
@@ -87,3 +87,16 @@ def test_a_blocked_or_filtered_article_still_has_its_story(engine, api):
     assert engine.story_of(FIRST_READ).articles == [id for id in whole if id != FIRST_READ]
     engine.take_down(FIRST_READ)
     assert api.get("/v1/story", params={"article": FIRST_READ}).status_code == 404
+
+
+def test_novelty_compares_only_with_articles_that_the_caller_may_know(engine):
+    ana, ben = engine.add_account("ana", None), engine.add_account("ben", None)
+    bring(engine, "ana")
+    private = engine.article_at(URL)
+    engine.add_articles([{"id": "withdrawn", "text": engine.article(FIRST_READ).text, "expires": "2001-01-01"}])
+    assert engine.as_account(ana).novelty(FIRST_READ, read=[private]).verdict == "repeat"
+    assert engine.within(sources=["x"]).novelty(FIRST_READ, read=["withdrawn"]).score < 0.5
+    for scoped in (engine.as_account(ben), engine.shared()):
+        for id in (private, "withdrawn", "never there"):
+            with pytest.raises(NotFoundError, match="read: there is no article"):
+                scoped.novelty(FIRST_READ, read=[id])

@@ -38,7 +38,11 @@ class Reading(Exploring):
         method: str = "auto",
         at: datetime | None = None,
     ) -> Novelty:
-        """What an article adds to the articles `read`, to what a `reader` knows, or to both together."""
+        """What an article adds to the articles `read`, to what a `reader` knows, or to both together.
+
+        One that was read and has since been withdrawn still counts, except for an account or the public: to them,
+        what they may not see does not exist, or the answer would tell what it says.
+        """
         _check_method(method, NOVELTY_METHODS)
         if read is None and reader is None:
             raise FieldError("read or reader", "is missing; say what the article is to be compared with")
@@ -46,9 +50,10 @@ class Reading(Exploring):
         if method in TOPIC_METHODS:
             self._ensure_topics(clock(at))
         with self._replica.lock:
-            view, doc, _ = self._view(article, reader, at)
+            view, doc, passage = self._view(article, reader, at)
             docs = view.corpus.catalog.docs_of(ids)
-            if len(missing := np.flatnonzero(docs < 0)):
+            is_scoped = self._where is not None and self._where.feeds is not None
+            if len(missing := np.flatnonzero((docs < 0) | (is_scoped & ~passage.known[docs]))):
                 raise NotFoundError(f"read: there is no article {ids[missing[0]]!r:.200} in this store")
             knowledge = view.reader.knowledge.after_reading(view.corpus, docs)
             found = view.judge(np.array([doc]), knowledge, brief=False)[0].novelty()
