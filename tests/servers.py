@@ -5,11 +5,12 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+import psutil
 from anyio.from_thread import start_blocking_portal
 
 from novinka.api.service import Service
@@ -29,7 +30,16 @@ class Running(NamedTuple):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if key:
             headers["Authorization"] = f"Bearer {key}"
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        kept = httpx.Limits(keepalive_expiry=None)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False, limits=kept)
+
+    def children(self, role):
+        """Its live `worker` or `background` processes."""
+        found = []
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                found += [child] * (f"novinka.server.{role}" in child.cmdline())
+        return found
 
 
 class InProcess(httpx.BaseTransport):
@@ -60,6 +70,13 @@ def eventually(check, patience=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @contextmanager

@@ -10,6 +10,8 @@ import platformdirs
 
 from novinka.errors import InputError
 
+MAX_WORKERS = 64
+
 
 def _default_store() -> str:
     return str(platformdirs.user_data_path("novinka") / "novinka.db")
@@ -20,6 +22,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     allow_hosts: str = ""  # comma-separated: private hosts that feeds may be fetched from
     host: str = "127.0.0.1"
     port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8000  # 0: any that is free
+    workers: Annotated[int, msgspec.Meta(ge=1, le=MAX_WORKERS)] = 1  # processes that answer requests
     public_url: str = ""  # the web reader's address, if people reach it by a name other than localhost
     access_log: bool = False  # log every request, and not only those that fail or are slow
     trusted_proxies: str = "127.0.0.1,::1"  # comma-separated addresses or networks whose X-Forwarded-For is believed

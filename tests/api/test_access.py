@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from novinka import Engine, InputError, NotFoundError
+from novinka.api.board import Board
 from novinka.api.rates import Proxies, Rate
 from novinka.demo import FIRST_READ
 from novinka.model.key import origin_of
@@ -168,7 +169,7 @@ def test_rates_count_by_address_and_by_key(engine, connect, api):
 
 
 def test_an_allowance_comes_back_evenly():
-    rate = Rate(60)
+    rate = Rate(60, Board.open())
     assert [rate.wait("a", 20, now=100) for _ in range(4)] == pytest.approx([0, 0, 0, 20])
     assert rate.wait("a", 1, now=100.5) == pytest.approx(0.5)
     assert rate.wait("a", 1, now=101) == rate.wait("b", 1, now=101) == 0

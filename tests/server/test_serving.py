@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from servers import NOVINKA, eventually, serving
+from servers import NOVINKA, eventually, has_ended, serving
 from typer.testing import CliRunner
 
 from novinka import Engine
@@ -24,13 +24,6 @@ from novinka.demo import FIRST_READ
 
 def child_of(server):
     return eventually(psutil.Process(server.process.pid).children)[0]
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from novinka import Engine, StoreError
 from novinka.demo import FIRST_READ, load_sample
 from novinka.engine import follower
 from novinka.model.feed import Subscription
-from novinka.store import Database, Log, leases
+from novinka.store import Database, Log
 
 
 def contents(engine, at):
@@ -71,19 +71,6 @@ def test_check_finds_a_damaged_fact(target):
         writer.rewrite(5, b'{"language": "e')
     with Engine.open(target) as engine, pytest.raises(StoreError, match="damaged"):
         engine.check()
-
-
-def test_a_lease_has_one_holder_until_it_lapses(target, monkeypatch):
-    monkeypatch.setattr(leases, "TERM", 1.0)
-    with closing(Database(target)) as database:
-        with leases.lease(database, "work") as first:
-            time.sleep(1.2)
-            with leases.lease(database, "work") as second, leases.lease(database, "other work") as third:
-                assert (first, second, third) == (True, False, True)
-        assert leases._take(database, "work", "a holder that dies")
-        assert not leases._take(database, "work", "the next")
-        time.sleep(1.1)
-        assert leases._take(database, "work", "the next")
 
 
 def test_a_backup_that_cannot_be_written_is_a_store_error(engine, tmp_path):

@@ -1,32 +1,37 @@
 """Rate limits, and whom they count against."""
 
-from collections import OrderedDict
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from operator import attrgetter
 
+import xxhash
+
+from novinka.api.board import SETS, Board
 from novinka.errors import FieldError
-
-REMEMBERED = 100_000  # callers
 
 
 class Rate:
-    """Each caller may spend a minute's allowance at once, and earns it back evenly (generic cell rate algorithm)."""
+    """Each caller may spend a minute's allowance at once, and earns it back evenly (generic cell rate algorithm).
 
-    def __init__(self, per_minute: int) -> None:
-        self.per_minute = per_minute
-        self._paid_off: OrderedDict[str, float] = OrderedDict()
+    The accounts are on the board, so a server's workers all draw on one allowance.
+    """
+
+    def __init__(self, per_minute: int, board: Board) -> None:
+        self.per_minute, self._board = per_minute, board
 
     def wait(self, caller: str, cost: int, now: float) -> float:
         """Spend, and return 0; or spend nothing, and return the seconds until the caller could."""
         if not self.per_minute:
             return 0
-        paid_off = max(self._paid_off.get(caller, now), now) + 60 * min(cost / self.per_minute, 1)
-        if (early := paid_off - now - 60) > 1e-6:
-            return early
-        self._paid_off[caller] = paid_off
-        self._paid_off.move_to_end(caller)
-        if len(self._paid_off) > REMEMBERED:
-            self._paid_off.popitem(last=False)
+        digest = xxhash.xxh3_64_intdigest(caller.encode())
+        places = self._board.allowances[digest % SETS]
+        with self._board.locked():
+            known = next((place for place in places if place.caller == digest), None)
+            paid_off = max(known.paid_off if known else now, now) + 60 * min(cost / self.per_minute, 1)
+            if (early := paid_off - now - 60) > 1e-6:
+                return early
+            place = known or min(places, key=attrgetter("paid_off"))  # whoever owes least is forgotten
+            place.caller, place.paid_off = digest, paid_off
         return 0
 
 

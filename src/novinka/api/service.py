@@ -2,15 +2,18 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import ParamSpec, TypeVar
 
+from novinka.api.board import Board
 from novinka.api.commits import Commits
 from novinka.api.rates import Proxies, Rate
 from novinka.engine import Engine
+from novinka.errors import StoreError
 from novinka.model import Event, Recorded
 from novinka.model.experiment import Experiment, ServedList
 from novinka.model.key import Credential, token_digest
@@ -22,20 +25,27 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 FOLLOW_EVERY = 0.25  # seconds
+PATIENCE = 5  # seconds that a request waits for what other processes have written
 
 
 class Service:
-    """What all requests share. `wake` asks for `maintain` to run soon, somewhere else."""
+    """What all of a worker's requests share. `wake` asks for `maintain` to run soon, somewhere else."""
 
-    def __init__(self, engine: Engine, settings: Settings, wake: Callable[[], None] = lambda: None) -> None:
-        self.engine, self.settings, self.wake = engine, settings, wake
+    def __init__(
+        self, engine: Engine, settings: Settings, wake: Callable[[], None] = lambda: None, board: Board | None = None
+    ) -> None:
+        self.engine, self.settings, self.wake, self.board = engine, settings, wake, board or Board.open()
         self.shared = engine.shared()  # what a publishable key sees; it is renewed with the keys
         self.proxies = Proxies(settings.trusted_proxies)
-        self.visitor_rate, self.secret_rate = Rate(settings.visitor_rate), Rate(settings.secret_rate)
+        self.visitor_rate = Rate(settings.visitor_rate, self.board)
+        self.secret_rate = Rate(settings.secret_rate, self.board)
         self.origins: frozenset[str] = frozenset()  # of all publishable keys
         self.trouble = ""  # why the store cannot be followed just now
         self._credentials: dict[bytes, Credential] = {}
         self._reading_keys, self._readings_begun, self._last_good_reading = asyncio.Lock(), 0, 0
+        self._keys_as_of = 0  # the board's `keys_changed`, at the last reading
+        self._is_remote = "://" in settings.db  # then even the log's head is not asked for on the event loop
+        self._catching_up = Commits[None, None](lambda _: self._catch_up())
         self._slow_calls = 0
         # Apart, so that writers who wait for another process's lock never use up the readers' threads.
         self._slow_threads, self._quick_threads = ThreadPoolExecutor(32, "slow"), ThreadPoolExecutor(2, "quick")
@@ -64,6 +74,21 @@ class Service:
         """Returns once these checked events are durable. All that arrive during one commit share the next."""
         return await self._events.add(events)
 
+    async def catch_up(self, *, log: bool = True) -> None:
+        """Wait for what other processes have written. If the store does not answer, what is here must do."""
+        with suppress(StoreError, TimeoutError):
+            if self.trouble:
+                return
+            if self._keys_as_of != self.board.keys_changed:
+                await asyncio.wait_for(asyncio.shield(self.read_keys()), PATIENCE)
+            if log and (self._is_remote or self.engine.is_behind()):
+                await asyncio.wait_for(self._catching_up.add(None), PATIENCE)
+
+    async def announce_keys(self) -> None:
+        """After a change to anything that `read_keys` reads. It holds for every worker's next request."""
+        self.board.keys_changed = time.monotonic_ns()
+        await self.read_keys()
+
     async def credential(self, token: str) -> Credential | None:
         digest = token_digest(token)
         if digest not in self._credentials:  # it may have been made a moment ago
@@ -79,12 +104,12 @@ class Service:
         async with self._reading_keys:
             if self._last_good_reading >= needed:
                 return
-            self._readings_begun += 1
+            self._readings_begun, as_of = self._readings_begun + 1, self.board.keys_changed
             found, self.shared, running = await asyncio.to_thread(
                 lambda: (self.engine.credentials(), self.engine.shared(), self.engine.experiments(running=True))
             )
             self.experiments = {experiment.on: experiment for experiment in running}
-            self._last_good_reading = self._readings_begun
+            self._last_good_reading, self._keys_as_of = self._readings_begun, as_of
         self._credentials = {credential.digest: credential for credential in found}
         self.origins = frozenset(origin for credential in found for origin in credential.key.origins)
 
@@ -97,10 +122,14 @@ class Service:
             yield
         finally:
             following.cancel()
-            await self._events.finish()
-            await self.lists.finish()
+            for commits in (self._events, self.lists, self._catching_up):
+                await commits.finish()
             for threads in (self._slow_threads, self._quick_threads):
                 await asyncio.to_thread(threads.shutdown)
+
+    async def _catch_up(self) -> None:
+        if not self._is_remote or await asyncio.to_thread(self.engine.is_behind):
+            await self.slow(self.engine.follow)
 
     async def _follow(self) -> None:
         while True:

@@ -16,10 +16,11 @@ def serve(
     context: typer.Context,
     host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1, which only this machine can reach.")] = None,
     port: Annotated[int | None, typer.Option(help="Default: 8000. With 0, any that is free.")] = None,
+    workers: Annotated[int | None, typer.Option(help="Processes that answer requests. Default: 1.")] = None,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log every request.")] = False,
 ) -> None:
     """Serve the HTTP API, poll the feeds and do the background work."""
-    chosen = settings(context, host=host, port=port, access_log=access_log or None)
+    chosen = settings(context, host=host, port=port, workers=workers, access_log=access_log or None)
     from novinka.server.run import serve
 
     serve(chosen)

@@ -66,6 +66,10 @@ class Engine(
         """Catch up with other processes now, whatever the `lag`. A server does this between requests."""
         self._replica.refresh()
 
+    def is_behind(self) -> bool:
+        """Whether `follow` has anything to do. This waits for no other call."""
+        return self._replica.is_behind()
+
     def close(self) -> None:
         self._replica.close()
 

@@ -58,6 +58,13 @@ class Replica:
             return self._follow(self.log.head()).state
         return self._follower.state
 
+    def is_behind(self) -> bool:
+        """Whether the log may hold more than the state. It does not wait for `lock`."""
+        if self.log.database.is_private:
+            return False
+        head, follower = self.log.head(), self._follower
+        return follower is None or follower.state.mark.position < head
+
     @contextmanager
     def deciding(self) -> Iterator[tuple[State, Writer]]:
         """To write facts that depend on the state. The caller changes the state just as following them would."""

@@ -1,1 +1,1 @@
-"""`novinka serve`: one process answers requests, and its child polls feeds and does the background work."""
+"""`novinka serve`: workers answer requests, and one more process polls feeds and does the background work."""

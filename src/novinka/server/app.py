@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from litestar import Litestar, Request, Response, get
 from litestar.datastructures import State
-from litestar.types import ASGIApp
+from litestar.types import ASGIApp, Receive, Scope, Send
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from novinka.api import pages, problems
@@ -17,6 +17,8 @@ from novinka.api.service import Service
 from novinka.apps.router import apps
 from novinka.server.monitor import Monitor
 from novinka.web.router import reader
+
+_READS_NO_STATE = ("/health", "/v1/events")  # a write catches up by itself
 
 
 class Health(msgspec.Struct):
@@ -32,7 +34,17 @@ def create_app(service: Service, monitor: Monitor) -> ASGIApp:
         openapi_config=pages.openapi_config(),
         logging_config=None,
     )
-    return monitor.watching(with_cors(app, service))
+    return monitor.watching(_caught_up(with_cors(app, service), service))
+
+
+def _caught_up(app: ASGIApp, service: Service) -> ASGIApp:
+    """A request sees every write that was acknowledged before it, whichever worker or host took that."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        await service.catch_up(log=scope["path"] not in _READS_NO_STATE)
+        await app(scope, receive, send)
+
+    return answer
 
 
 @get("/health", tags=["Operation"], summary="Whether the server can use its store. Needs no key")
@@ -45,5 +57,5 @@ async def health(request: Request[Any, Any, Any]) -> Response[Health]:
 @endpoint("GET", "/metrics", media_type="text/plain", tags=["Operation"])
 async def metrics(request: Call) -> Response[bytes]:
     """Metrics, for Prometheus"""
-    text = await request.service.slow(generate_latest, request.app.state.monitor.registry)
+    text = await request.service.slow(generate_latest, request.app.state.monitor)
     return Response(text, media_type=CONTENT_TYPE_LATEST.removesuffix("; charset=utf-8"))

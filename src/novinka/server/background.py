@@ -1,50 +1,70 @@
-"""The server's child: it polls feeds and runs `maintain`, with its own engine on the same store."""
+"""The server's one background process: it polls feeds and runs `maintain`, with its own engine on the same store."""
 
 import asyncio
 import logging
 import os
-import sys
-import threading
+import signal
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack, closing, suppress
+from typing import Any
 
-import msgspec
-
+from novinka.errors import StoreError
+from novinka.server.child import Orders, take_orders
 from novinka.server.logs import start_logging
-from novinka.settings import Settings
 
 logger = logging.getLogger("novinka.server.background")
 
 MAINTAIN_EVERY = 30  # seconds
 GRACE = 3  # seconds to finish in. A write is all or nothing, so being cut short loses only time
+POLLING_TERM = 15  # seconds. It lapses before the feeds' own leases, so whoever is cut off has stopped by then
+LOOK_EVERY = 1  # seconds between looks at that lease
 
 
-async def work(settings: Settings) -> None:
-    stop, due, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
-
-    def tell(event: asyncio.Event) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(event.set)
-
-    def listen() -> None:
-        while os.read(sys.stdin.fileno(), 4096):
-            tell(due)
-        tell(stop)
-        tell(due)
-        time.sleep(GRACE)
-        os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()  # before the slow imports, in case the server dies now
-
+async def work(orders: Orders) -> None:
     from novinka.engine import Engine
     from novinka.feeds import Poller
 
+    settings, stop, due, loop = orders.settings, asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
+
+    def finish() -> None:
+        stop.set()
+        due.set()
+
+    def hear_bell() -> None:
+        if not os.read(orders.bell, 4096):  # every worker has gone
+            loop.remove_reader(orders.bell)
+        due.set()
+
+    loop.add_signal_handler(signal.SIGTERM, finish)
+    loop.add_reader(orders.bell, hear_bell)
     start_logging()
     with Engine.open(settings.db, create=False) as engine:
-        await asyncio.gather(
-            Poller(engine, allow_hosts=settings.allow_hosts).run(stop), _maintain(engine.maintain, due, stop)
-        )
+        poller = Poller(engine, allow_hosts=settings.allow_hosts)
+        await asyncio.gather(poll_in_turn(settings.db, poller.run, stop), _maintain(engine.maintain, due, stop))
+
+
+async def poll_in_turn(
+    target: str, poll: Callable[[asyncio.Event], Coroutine[Any, Any, None]], stop: asyncio.Event
+) -> None:
+    """Of all the servers on a store one polls, so that a host is asked no more often however many there are."""
+    from novinka.store import Database
+    from novinka.store.leases import lease
+
+    with closing(Database(target, create=False)) as database:
+        while not stop.is_set():
+            with suppress(StoreError), ExitStack() as turn:  # the workers report a store that cannot be used
+                if ours := await asyncio.to_thread(turn.enter_context, lease(database, "polling", POLLING_TERM)):
+                    logger.info("this server polls the feeds")
+                    polling = asyncio.create_task(poll(stop))
+                    while ours and not polling.done():
+                        await asyncio.wait([polling], timeout=LOOK_EVERY)
+                    if polling.cancel():
+                        logger.warning("the lease on polling could not be renewed, so polling has stopped")
+                    with suppress(asyncio.CancelledError):
+                        await polling
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), LOOK_EVERY)
 
 
 async def _maintain(maintain: Callable[[], None], due: asyncio.Event, stop: asyncio.Event) -> None:
@@ -62,4 +82,4 @@ async def _maintain(maintain: Callable[[], None], due: asyncio.Event, stop: asyn
 
 
 if __name__ == "__main__":
-    asyncio.run(work(msgspec.json.decode(sys.stdin.buffer.readline(), type=Settings)))
+    asyncio.run(work(take_orders(GRACE)))

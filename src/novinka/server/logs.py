@@ -1,4 +1,4 @@
-"""Both processes log to standard error, in one format."""
+"""All processes log to standard error, in one format."""
 
 import logging
 

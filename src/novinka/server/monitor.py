@@ -2,38 +2,36 @@
 
 import logging
 import time
-from collections.abc import Callable
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any
 
+import numpy as np
 from litestar.enums import ScopeType
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
-from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector
+from prometheus_client import Metric, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.utils import floatToGoString
 
+from novinka.api.board import BUCKETS, Series
 from novinka.api.service import Service
 
 logger = logging.getLogger(__name__)
 
 SLOW = 1.0  # seconds
-_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
 
 class Monitor:
-    def __init__(self, service: Service, restarts: Callable[[], int] = lambda: 0) -> None:
-        self._log_all, self._in_flight = service.settings.access_log, 0
-        registry = self.registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        labels = ["method", "route", "status"]
-        self._seconds = Histogram(
-            "novinka_request_seconds", "Time to answer a request", labels, buckets=_BUCKETS, registry=registry
-        )
-        for name, about, value in (
-            ("requests_in_flight", "Requests being answered", lambda: self._in_flight),
-            ("background_restarts", "Restarts of the background process", restarts),
-            ("store_up", "Whether the store can be read", lambda: not service.trouble),
-            ("articles", "Articles in the store", lambda: service.engine.size().articles),
-            ("log_position", "Facts written so far", lambda: service.engine.size().facts),
-        ):
-            Gauge(f"novinka_{name}", about, registry=registry).set_function(value)
+    """Each worker counts on the board, so whichever is asked gives the figures of the whole server."""
+
+    def __init__(self, service: Service, worker: int = 0) -> None:
+        self._service, self._log_all = service, service.settings.access_log
+        self._tallies = service.board.tallies[: service.settings.workers]
+        self._tally = self._tallies[worker]
+        self._series = {series.labels.decode(): series for series in self._tally.series[: self._tally.used]}
 
     def watching(self, app: ASGIApp) -> ASGIApp:
         async def answer(scope: Scope, receive: Receive, send: Send) -> None:
@@ -47,18 +45,62 @@ class Monitor:
                     status = message["status"]
                 await send(message)
 
-            self._in_flight += 1
+            self._tally.in_flight += 1
             try:
                 return await app(scope, receive, send_and_note)
             finally:
-                self._in_flight -= 1
+                self._tally.in_flight -= 1
                 self._note(scope["method"], scope.get("path_template", "other"), status, time.perf_counter() - started)
 
         return answer
 
+    def collect(self) -> Iterator[Metric]:
+        service, size = self._service, self._service.engine.size()
+        for name, about, value in (
+            ("requests_in_flight", "Requests being answered", sum(tally.in_flight for tally in self._tallies)),
+            ("workers", "Workers that take requests", sum(tally.pid > 0 for tally in self._tallies)),
+            ("worker_restarts", "Restarts of workers", service.board.worker_restarts),
+            ("background_restarts", "Restarts of the background process", service.board.background_restarts),
+            ("store_up", "Whether the store can be read", not service.trouble),
+            ("articles", "Articles in the store", size.articles),
+            ("log_position", "Facts written so far", size.facts),
+        ):
+            yield GaugeMetricFamily(f"novinka_{name}", about, value)
+        yield self._requests()
+        yield from self._processes()
+
     def _note(self, method: str, route: str, status: int, seconds: float) -> None:
-        method = method if method in _METHODS else "other"  # callers must not be able to invent labels
-        self._seconds.labels(method, route, status).observe(seconds)
+        labels = f"{method if method in _METHODS else 'other'} {route} {status}"  # callers must not invent labels
+        series = self._series.get(labels) or self._new_series(labels)
+        series.counts[bisect_left(BUCKETS, seconds)] += 1
+        series.seconds += seconds
         if self._log_all or seconds >= SLOW or (status >= 400 and status not in (404, 429)):
             level = logging.WARNING if status >= 500 or seconds >= SLOW else logging.INFO
-            logger.log(level, "%s %s %d in %.1f ms", method, route, status, 1000 * seconds)
+            logger.log(level, "%s in %.1f ms", labels, 1000 * seconds)
+
+    def _new_series(self, labels: str) -> Series:
+        series: Series = self._tally.series[self._tally.used]
+        series.labels, self._series[labels] = labels.encode(), series
+        self._tally.used += 1
+        return series
+
+    def _requests(self) -> Metric:
+        totals = defaultdict[str, Any](float)
+        for tally in self._tallies:
+            for series in tally.series[: tally.used]:
+                totals[series.labels.decode()] += np.array([series.seconds, *series.counts])
+        family = HistogramMetricFamily(
+            "novinka_request_seconds", "Time to answer a request", labels=["method", "route", "status"]
+        )
+        for labels, (seconds, *counts) in sorted(totals.items()):
+            buckets = list(zip(map(floatToGoString, BUCKETS), accumulate(counts), strict=True))
+            family.add_metric(labels.split(" "), buckets, seconds)
+        return family
+
+    def _processes(self) -> Iterator[Metric]:
+        families: dict[str, Metric] = {}
+        for worker, tally in enumerate(self._tallies, 1):
+            for found in ProcessCollector(pid=tally.pid.__int__, registry=None).collect():
+                family = families.setdefault(found.name, Metric(found.name, found.documentation, found.type))
+                family.samples += [sample._replace(labels={"worker": str(worker)}) for sample in found.samples]
+        yield from families.values()

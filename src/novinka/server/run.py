@@ -1,40 +1,28 @@
-"""Granian, from start to clean shutdown.
-
-It is embedded, and not left to start workers of its own: those go on serving after their parent is killed.
-"""
+"""The server's own process. It is the first worker, and keeps the others and the background process alive."""
 
 import asyncio
-import gc
 import logging
-import signal
+import os
 import socket
-import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 
-import uvloop
-from granian.constants import Interfaces
-from granian.log import LogLevels
-from granian.server.embed.asyncio import Server
+from litestar.types import ASGIApp
+from msgspec.structs import replace
 
+from novinka.api.board import Board
 from novinka.api.service import Service
 from novinka.arrays.kernels import on_first_compile
 from novinka.engine import Engine
 from novinka.errors import InputError
-from novinka.server.app import create_app
-from novinka.server.child import Child
+from novinka.server.answering import Worker
+from novinka.server.child import Child, Orders
 from novinka.server.logs import start_logging
-from novinka.server.monitor import Monitor
-from novinka.server.warming import warm
 from novinka.settings import Settings
 from novinka.web.site import Site, first_run_notice
 
 logger = logging.getLogger("novinka.server")
-
-LAG = 5  # seconds. The service follows far more often; a request does so itself only if that is failing
-DRAIN = 30  # seconds for requests in flight to finish at shutdown
-CONNECTIONS = 4096
-_OUR_LOG = {"loggers": {"_granian": {"propagate": True}}}
 
 
 def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -> None:
@@ -44,52 +32,51 @@ def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -
     _free_address(settings)  # before the slow part
     Site(settings)
     start_logging()
-    sys.setswitchinterval(0.001)  # a thread that is writing hands the interpreter back to the event loop sooner
     with on_first_compile(lambda: logger.info("compiling for this machine; the next start will be much quicker")):
         with Engine.open(settings.db) as engine:
-            engine.follow()  # closing saves whatever had to be rebuilt, for both processes to map
-        with Child(settings) as child, Engine.open(settings.db, lag=LAG) as engine:
-            warm(engine)
-            uvloop.run(_serve(Service(engine, settings, child.wake), child, ready))
+            engine.follow()  # closing saves whatever had to be rebuilt, for every process to map
+        with ExitStack() as children:
+            _First(settings, ready, children).run()
     logger.info("stopped")
 
 
-async def _serve(service: Service, child: Child, ready: Callable[[str], None]) -> None:
-    app = create_app(service, Monitor(service, lambda: child.restarts))
-    host, port = _free_address(service.settings)
-    server = Server(
-        app,
-        host,
-        port,
-        interface=Interfaces.ASGINL,
-        websockets=False,
-        backlog=CONNECTIONS,
-        log_level=LogLevels.error,
-        log_dictconfig=_OUR_LOG,
-    )
-    gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
-    gc.freeze()  # or each full collection would hold requests up while it walks Numba's objects
-    async with service.running():
-        announcing = asyncio.create_task(_announce(service, host, port, ready))
-        await _until_signalled(server)
+class _First(Worker):
+    def __init__(self, settings: Settings, ready: Callable[[str], None], children: ExitStack) -> None:
+        board, (heard, rung) = Board.open(), os.pipe()
+        super().__init__(Orders(settings, (settings.host, settings.port), board.descriptor, rung), board)
+        self._ready, self._children, self._others = ready, children, list[Child]()
+        os.set_blocking(rung, False)
+        for end in (heard, rung):
+            children.callback(os.close, end)
+        self._start("the background process", "background", self._background_died, bell=heard)
+
+    async def answer(self, service: Service, app: ASGIApp) -> None:
+        self.orders = replace(self.orders, address=_free_address(service.settings))
+        self._others = [  # only now, when the kernels are compiled and cached
+            self._start(f"worker {number + 1}", "worker", partial(self._worker_died, number), worker=number)
+            for number in range(1, service.settings.workers)
+        ]
+        announcing = asyncio.create_task(_announce(service, *self.orders.address, self._ready))
+        await super().answer(service, app)
         announcing.cancel()
 
+    def on_stopping(self) -> None:
+        super().on_stopping()
+        logger.info("stopping")
+        for other in self._others:
+            other.stop()
 
-async def _until_signalled(server: Server) -> None:
-    """Then Granian accepts no more, and waits for the requests in flight."""
-    loop = asyncio.get_running_loop()
+    def _start(self, name: str, module: str, on_death: Callable[[], None], **orders: int) -> Child:
+        child = Child(name, f"novinka.server.{module}", replace(self.orders, **orders), on_death)
+        return self._children.enter_context(child)
 
-    def stop() -> None:
-        if patience.when() is None:
-            logger.info("stopping")
-            patience.reschedule(loop.time() + DRAIN)
-            server.stop()  # type: ignore[no-untyped-call]
+    def _background_died(self) -> None:
+        self.board.background_restarts += 1
 
-    with suppress(TimeoutError):
-        async with asyncio.timeout(None) as patience:
-            for number in (signal.SIGINT, signal.SIGTERM):
-                loop.add_signal_handler(number, stop)
-            await server.serve()
+    def _worker_died(self, number: int) -> None:
+        tally = self.board.tallies[number]
+        tally.pid = tally.in_flight = 0
+        self.board.worker_restarts += 1
 
 
 def _free_address(settings: Settings) -> tuple[str, int]:

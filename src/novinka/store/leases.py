@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -22,23 +23,43 @@ leases = sa.Table(
 )
 
 
+class Hold:
+    """True for as long as the lease is surely ours. A holder that was cut off from the store learns it here."""
+
+    def __init__(self) -> None:
+        self.until = 0.0
+
+    def __bool__(self) -> bool:
+        return time.monotonic() < self.until
+
+
 @contextmanager
-def lease(database: Database, name: str) -> Iterator[bool]:
-    """True if this block has the lease, which is then renewed until the block ends."""
-    holder, done = secrets.token_hex(8), threading.Event()
+def lease(database: Database, name: str, term: float = TERM) -> Iterator[Hold]:
+    """If this block gets the lease, it is renewed until the block ends."""
+    holder, hold, done = secrets.token_hex(8), Hold(), threading.Event()
+
+    def take() -> bool:
+        with database.writing() as connection:
+            asked = time.monotonic()
+            if not _take(database, connection, name, holder, term):
+                return False
+        hold.until = asked + term
+        return True
 
     def renew() -> None:
-        while not done.wait(TERM / 4):
+        while not done.wait(term / 4):
             with suppress(StoreError):
-                _take(database, name, holder)
+                take()
 
-    if not _take(database, name, holder):
-        yield False
+    with database.reading() as connection:  # whoever waits for a turn keeps no writer waiting
+        is_free = _is_free(database, connection, name, holder)
+    if not (is_free and take()):
+        yield hold
         return
     renewing = threading.Thread(target=renew, daemon=True)
     renewing.start()
     try:
-        yield True
+        yield hold
     finally:
         done.set()
         renewing.join()
@@ -46,11 +67,14 @@ def lease(database: Database, name: str) -> Iterator[bool]:
             connection.execute(leases.delete().filter_by(name=name, holder=holder))
 
 
-def _take(database: Database, name: str, holder: str) -> bool:
-    with database.writing() as connection:
-        now, held = database.now(connection), connection.execute(leases.select().filter_by(name=name)).first()
-        if held and held.holder != holder and held.until > now:
-            return False
-        change = leases.update().filter_by(name=name) if held else leases.insert()
-        connection.execute(change.values(name=name, holder=holder, until=now + TERM))
-        return True
+def _take(database: Database, connection: sa.Connection, name: str, holder: str, term: float) -> bool:
+    if not _is_free(database, connection, name, holder):
+        return False
+    connection.execute(leases.delete().filter_by(name=name))
+    connection.execute(leases.insert().values(name=name, holder=holder, until=database.now(connection) + term))
+    return True
+
+
+def _is_free(database: Database, connection: sa.Connection, name: str, holder: str) -> bool:
+    held = connection.execute(leases.select().filter_by(name=name)).first()
+    return not held or held.holder == holder or held.until <= database.now(connection)

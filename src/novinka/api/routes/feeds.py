@@ -59,7 +59,7 @@ async def add_feed(request: Call) -> Feed:
             raise FieldError("url", str(error)) from None
 
     feed = await request.service.slow(add)
-    await request.service.read_keys()
+    await request.service.announce_keys()
     return _shown(feed)
 
 
@@ -77,7 +77,7 @@ async def remove_feed(request: Call, id: FeedId) -> Feed:
     Its articles stay in the store, but are no longer shown to publishable keys or accounts.
     """
     feed = await request.service.slow(request.engine.remove_feed, id)
-    await request.service.read_keys()
+    await request.service.announce_keys()
     return _shown(feed)
 
 

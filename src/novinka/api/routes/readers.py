@@ -81,6 +81,7 @@ async def _of_visitor(request: Call) -> list[Event]:
         )
         for id in filter(None, ids)
     ]
+    await request.service.catch_up()
     # Or a stranger could fill the index with ids, and give an article a following before it is published.
     unknown = await request.service.quick(request.engine.unknown, [id for _, _, id in named])
     if wrong := {
