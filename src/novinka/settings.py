@@ -11,6 +11,8 @@ import platformdirs
 from novinka.errors import InputError
 
 MAX_WORKERS = 64
+MAX_KEPT_DAYS = 36_500
+Days = Annotated[float, msgspec.Meta(gt=0, le=MAX_KEPT_DAYS)]
 
 
 def _default_store() -> str:
@@ -26,6 +28,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     public_url: str = ""  # the web reader's address, if people reach it by a name other than localhost
     access_log: bool = False  # log every request, and not only those that fail or are slow
     trusted_proxies: str = "127.0.0.1,::1"  # comma-separated addresses or networks whose X-Forwarded-For is believed
+    keep_articles: Days | None = None  # None: for ever
+    keep_events: Days | None = None
     # Requests a minute; 0 is no limit.
     visitor_rate: Annotated[int, msgspec.Meta(ge=0)] = 600  # from one address, with publishable keys
     secret_rate: Annotated[int, msgspec.Meta(ge=0)] = 0  # with one secret key

@@ -68,7 +68,7 @@ def test_check_finds_a_damaged_fact(target):
     with Engine.open(target) as engine:
         load_sample(engine)
     with closing(Database(target)) as database, Log(database).writing() as writer:
-        writer.rewrite(5, b'{"language": "e')
+        writer.rewrite({5: b'{"language": "e'})
     with Engine.open(target) as engine, pytest.raises(StoreError, match="damaged"):
         engine.check()
 

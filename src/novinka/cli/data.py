@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 import typer
 
-from novinka.cli.context import AsJson, opened
+from novinka.cli.context import AsJson, opened, settings
 from novinka.errors import InputError
 from novinka.model import Article, CheckedRows
 
@@ -83,8 +83,9 @@ def export(
 @commands.command()
 def maintain(context: typer.Context) -> None:
     """Do the background work that is due."""
+    chosen = settings(context)
     with opened(context) as engine:
-        engine.maintain()
+        engine.maintain(keep_articles=chosen.keep_articles, keep_events=chosen.keep_events)
 
 
 class Refusals:

@@ -23,6 +23,7 @@ class Revision(NamedTuple):
     digest: int  # of all its fields
     seen: int  # when it was logged, in microseconds
     position: int  # where in the log
+    is_removed: bool = False  # by retention, which has left only a stub
 
 
 class Catalog(Columns):
@@ -33,7 +34,8 @@ class Catalog(Columns):
         # Per doc.
         self.article = Column(np.int32)
         self.previous = Column(np.int32)  # the doc that it revises, or -1
-        self.live = Column(np.bool_, mutable=True)  # not revised since
+        self.live = Column(np.bool_, mutable=True)  # neither revised nor removed since
+        self.removed = Column(np.bool_, mutable=True)
         self.published = Column(np.int64)  # Unix seconds; when first seen, if the date is missing or in the future
         self.latest_published = Peaks()
         self.seen = Column(np.int64)  # microseconds
@@ -53,7 +55,8 @@ class Catalog(Columns):
         first, articles = len(self), [revision.article for revision in revisions]
         numbers = self.mention([article.id for article in articles])
         self.article.extend(numbers)
-        self.live.grow(len(articles))[:] = True
+        self.removed.extend([revision.is_removed for revision in revisions])
+        self.live.extend(~self.removed.array[first:])
         self.seen.extend([revision.seen for revision in revisions])
         self.position.extend([revision.position for revision in revisions])
         self.digest.extend([revision.digest for revision in revisions])

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from novinka.arrays import Columns
+from novinka.arrays import Array, Columns
 from novinka.corpus.boilerplate import Boilerplate
 from novinka.corpus.catalog import Catalog, Revision
 from novinka.corpus.links import Links
@@ -39,5 +39,11 @@ class Corpus(Columns):
         self.vectors.add(self.texts, self.lexicon)
         self.boilerplate.add(self.texts, self.catalog, first)
         revised = self.catalog.previous.array[first:]
-        for doc in revised[revised >= 0].tolist():
+        for doc in revised[(revised >= 0) & ~self.catalog.removed.array[revised]].tolist():
             self.vectors.retire(doc)
+
+    def remove(self, docs: Array) -> None:
+        """Their words stay in memory, out of every answer and statistic."""
+        for doc in docs[self.catalog.live.array[docs]].tolist():
+            self.vectors.retire(doc)
+        self.catalog.live.array[docs], self.catalog.removed.array[docs] = False, True

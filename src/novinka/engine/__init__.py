@@ -13,6 +13,7 @@ from novinka.engine.experimenting import Experimenting
 from novinka.engine.operating import Operating
 from novinka.engine.paging import Paging
 from novinka.engine.profiling import Profiling
+from novinka.engine.pruning import Pruning
 from novinka.engine.recommending import Recommending
 from novinka.engine.replica import WHEN_IDLE, Replica
 from novinka.engine.searching import Searching
@@ -39,6 +40,7 @@ class Engine(
     Experimenting,
     Access,
     Operating,
+    Pruning,
 ):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
@@ -50,9 +52,12 @@ class Engine(
         """
         return cls(Replica(Database(target, create=create), lag))
 
-    def maintain(self, *, at: datetime | None = None) -> None:
-        """Do the background work that is due. Cheap when none is."""
+    def maintain(
+        self, *, keep_articles: float | None = None, keep_events: float | None = None, at: datetime | None = None
+    ) -> None:
+        """Do the background work that is due. Cheap when none is. With days to keep, that includes a daily `prune`."""
         now = clock(at)
+        self._maintain_retention(keep_articles, keep_events, at)
         self._replica.purge()
         with lease(self._replica.log.database, "fitting") as ours:
             if ours:

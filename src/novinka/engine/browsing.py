@@ -33,9 +33,10 @@ class Browsing(Core):
         with self._replica.lock:
             state, passage = self._passage_at(clock(at))
             position = int(state.corpus.catalog.position.array[visible_doc(state, passage.known, id)])
-        if (entry := self._replica.log.entry(position)) is None:
+        entry = self._replica.log.entry(position)
+        if (article := entry and facts.article_in(entry.body)) is None:
             raise NotFoundError(f"the article {id!r:.200} has just been removed")
-        return facts.read_article(entry)[0].article
+        return article
 
     def article_at(self, url: str, *, at: datetime | None = None) -> str:
         """The id of the article on this page. If several claim it, the first to arrive."""
@@ -116,8 +117,8 @@ class Browsing(Core):
                     takedowns[catalog.id_of(doc)].append(rule)
         for entries in self._replica.log.read(kind=facts.ARTICLE):
             for entry in entries:
-                if entry.position <= head and entry.position not in outdated:
-                    article = facts.read_article(entry)[0].article
+                is_wanted = entry.position <= head and entry.position not in outdated
+                if is_wanted and (article := facts.article_in(entry.body)):
                     for rule in takedowns.get(article.id, ()):
                         _hide(article, rule, fields.from_microseconds(now))
                     yield article

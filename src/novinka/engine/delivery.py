@@ -20,6 +20,7 @@ from novinka.formats.identity import Marks, alike, ids_for, recognise, shared_li
 from novinka.formats.links import site_of
 from novinka.model import Article
 from novinka.model.feed import Item, Listing, Poll
+from novinka.model.fields import microseconds
 from novinka.store import Writer
 from novinka.store.accounts import subscribed_feeds
 from novinka.store.feeds import FeedTables, Remembered
@@ -56,6 +57,7 @@ class Delivery:
 
     def __init__(self, state: State, writer: Writer, poll: Poll, now: datetime) -> None:
         self._corpus, self._catalog, self._carriage = state.corpus, state.corpus.catalog, state.carriage
+        self._horizon = int(state.horizons.articles.array[0])
         self._writer, self._tables, self._poll, self._now = writer, FeedTables(writer.connection), poll, now
         self._title, self._folder = self._tables.labels(poll.id)
         self._versions: list[Version] = []
@@ -92,9 +94,12 @@ class Delivery:
         docs = [doc for doc in self._catalog.docs_of(list(dict.fromkeys(same_link))).tolist() if doc >= 0]
         for doc in sorted(docs, key=lambda doc: (self._is_shared(doc), doc), reverse=True)[:_MAX_COMPARED]:
             title = texts.title(doc)
-            is_same = title.casefold() == sighting.item.article.title.casefold() != "" or alike(
-                sketch(f"{title} {texts.text(doc)}"), sighting.marks.words
-            )
+            if self._catalog.removed.array[doc]:  # no words are left to compare
+                is_same = self._is_past_horizon(sighting.item)
+            else:
+                is_same = title.casefold() == sighting.item.article.title.casefold() != "" or alike(
+                    sketch(f"{title} {texts.text(doc)}"), sighting.marks.words
+                )
             if is_same and self._poll.id not in self._carriage.feeds_of(doc, self._corpus):
                 return int(doc)
         return -1
@@ -104,7 +109,7 @@ class Delivery:
         if match < 0:
             return self._start(item, ids)
         id, supplier, site = self._catalog.id_of(match), self._carriage.supplier_of(match), site_of(item.article.url)
-        if not supplier:
+        if not supplier or self._catalog.removed.array[match]:
             return id
         # A site's own feed has the last word over one that merely got there first.
         is_own = site_of(self._poll.url) == site
@@ -120,12 +125,19 @@ class Delivery:
         """The article of an item that has been edited: the same, unless others would read what they may not."""
         doc, feed = int(self._catalog.docs_of([id])[0]), self._poll.id
         supplier = self._carriage.supplier_of(doc)
+        if doc >= 0 and self._catalog.removed.array[doc]:  # with new words and a new date, the item is being reused
+            is_reused = item.article.published and not self._is_past_horizon(item)
+            return self._start(item, ids) if is_reused else id
         if doc < 0 or not (supplier == feed if supplier else self._was_saved_from_here(doc, item)):
             return id
         if feed in self._shared_feeds or (supplier and self._carriage.carriers_of(doc, self._corpus) == [feed]):
             self._supply(id, item, doc)
             return id
         return self._branch(item, doc, ids, leads=True)
+
+    def _is_past_horizon(self, item: Item) -> bool:
+        """Whether it is dated among the articles that retention has removed."""
+        return item.article.published is not None and microseconds(item.article.published) < self._horizon
 
     def _was_saved_from_here(self, doc: int, item: Item) -> bool:
         """Whether an imported text came from a saved copy of this feed, and so is nobody else's work."""

@@ -16,18 +16,20 @@ from novinka.store import Entry, Fact
 
 ARTICLE, EVENT, ERASURE = "article", "event", "erasure"
 MERGE, RULE, MODEL, CARRIED, REPEATED = "merge", "rule", "model", "carried", "repeated"
-DELETIONS = (ERASURE,)  # these say that earlier facts are gone
+REMOVAL, PRUNED = "removal", "pruned"  # a step of retention, and the end of a run
+DELETIONS = (ERASURE, REMOVAL)  # these say that earlier facts are gone
 
 encode = msgspec.json.Encoder().encode
 digest = xxhash.xxh3_64_intdigest
 
 
-class _Filed(msgspec.Struct):
+class _Filed(msgspec.Struct, omit_defaults=True):
     """An article as given, with what the writer decided about it."""
 
     language: str
     story: int
     article: msgspec.Raw
+    removed: int | None = None  # for a stub, the digest of the article that it was
 
 
 _filed = msgspec.json.Decoder(_Filed).decode
@@ -43,12 +45,24 @@ def article_fact(revision: Revision, encoded: bytes, story: int) -> Fact:
 def read_article(entry: Entry) -> tuple[Revision, int]:
     """The revision, and its story."""
     filed = _filed(entry.body)
-    revision = Revision(_article(filed.article), filed.language, digest(filed.article), entry.logged, entry.position)
-    return revision, filed.story
+    article, code = _article(filed.article), digest(filed.article) if filed.removed is None else filed.removed
+    return Revision(article, filed.language, code, entry.logged, entry.position, filed.removed is not None), filed.story
 
 
-def article_in(body: bytes) -> Article:
-    return _article(_filed(body).article)
+def article_in(body: bytes) -> Article | None:
+    """None if it has been removed."""
+    filed = _filed(body)
+    return _article(filed.article) if filed.removed is None else None
+
+
+def stub_of(body: bytes) -> bytes:
+    """What is left of a removed article: its identity, its place among the docs and stories, and its subject."""
+    filed = _filed(body)
+    if filed.removed is not None:
+        return body
+    whole = _article(filed.article)
+    stub = Article(id=whole.id, source=whole.source, published=whole.published, category=whole.category)
+    return encode(_Filed(filed.language, filed.story, msgspec.Raw(encode(stub)), digest(filed.article)))
 
 
 def event_fact(event: Event) -> Fact:

@@ -50,6 +50,9 @@ class Gate(Columns):
     def write(self, line: bytes) -> None:
         self._note(line)
         self.book.extend(np.frombuffer(line + b"\n", np.uint8))
+        self.clear()
+
+    def clear(self) -> None:
         self._passages.clear()
 
     def passage(self, corpus: Corpus, now: int, where: Filter | None = None) -> Passage:

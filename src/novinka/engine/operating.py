@@ -1,4 +1,4 @@
-"""Keeping a store for years: backups, checks and retention."""
+"""Keeping a store for years: backups and checks."""
 
 import os
 from collections.abc import Callable

@@ -49,8 +49,8 @@ class Repeats(Columns):
 
     def decide(self, carried: Carried, first: int, carriage: Carriage, corpus: Corpus, stories: Stories) -> list[Fact]:
         """Compare a delivery's docs, from `first` on, with those before them. The caller logs the result."""
-        decided, everything = Repeated(), np.ones(len(corpus), bool)
-        listed = corpus.catalog.docs_of(carried.articles).tolist()
+        decided, everything = Repeated(), ~corpus.catalog.removed.array
+        listed = [doc for doc in corpus.catalog.docs_of(carried.articles).tolist() if corpus.catalog.live.array[doc]]
         imported = sorted(doc for doc in listed if not carriage.supplier_of(doc))  # these were never compared
         for doc in (*imported, *range(first, len(corpus))):
             found = _Comparison(self, corpus, stories, doc).run(everything, may_be_copy=doc >= first)

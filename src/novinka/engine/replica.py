@@ -107,6 +107,10 @@ class Replica:
             with self.lock:
                 self._follow(writer.head)
 
+    def state_before(self, writer: Writer) -> State:
+        """With `lock` held, while publishing: the state with every earlier fact, whatever the `lag`."""
+        return self._follow(writer.head).state
+
     def publish(self, facts: Sequence[Fact]) -> None:
         with self.publishing() as writer:
             writer.append(facts)
@@ -116,9 +120,8 @@ class Replica:
         fact = model_fact(name, arrays)
         with self.publishing() as writer:
             with self.lock:
-                superseded = self._follow(writer.head).state.models.positions(name)[:-1]
-            for position in superseded:
-                writer.rewrite(position, b"")
+                superseded = self.state_before(writer).models.positions(name)[:-1]
+            writer.rewrite(dict.fromkeys(superseded, b""))
             writer.append([fact])
 
     def refresh(self) -> Follower:

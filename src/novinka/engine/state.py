@@ -18,6 +18,7 @@ from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
 from novinka.engine.carriage import Carriage
 from novinka.engine.gate import Gate, Passage
+from novinka.engine.horizons import Horizons
 from novinka.engine.repeats import Repeats
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
@@ -80,6 +81,7 @@ class State(Columns):
         self.carriage = Carriage()
         self.repeats = Repeats()
         self.gate = Gate(self.carriage)
+        self.horizons = Horizons()
         self.models = Models()
         self._shelves = Shelves()
 
@@ -135,6 +137,13 @@ class State(Columns):
                 for reader in self.history.forget(int(entry.body)):
                     self.audience.forget(reader)
                     self.navigation.forget(reader)
+            case facts.REMOVAL:
+                if len(docs := self.horizons.apply(entry.body, self.corpus)):
+                    self.corpus.remove(docs)
+                    self.gate.clear()
+                    self.search.settle()
+            case facts.PRUNED:
+                self.horizons.last_run.array[0] = int(entry.body)
             case facts.MODEL:
                 if entry.body:
                     name, arrays = facts.read_model(entry.body)

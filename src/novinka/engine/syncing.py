@@ -138,9 +138,9 @@ class Syncing(Accounts, Scoping, Searching, Writing):
             rows = list(zip(*[value.tolist() for value in values], notes(inbox, docs, unread), strict=True))
         bodies = bodies_at(self._replica.log.database, [row[0] for row in rows])
         return [
-            InboxItem(id, facts.article_in(bodies[id]), feed, published, arrived, is_unread, starred, *noted)
+            InboxItem(id, article, feed, published, arrived, is_unread, starred, *noted)
             for id, feed, published, arrived, is_unread, starred, noted in rows
-            if bodies.get(id)
+            if id in bodies and (article := facts.article_in(bodies[id]))
         ]
 
     def _folder(self, account: Account, name: str) -> tuple[int, ...]:

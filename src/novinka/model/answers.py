@@ -67,6 +67,15 @@ class Recorded(msgspec.Struct, gc=False):
     duplicates: int = 0
 
 
+class Pruned(msgspec.Struct):
+    """What retention removed, or in a dry run would remove."""
+
+    articles: int = 0
+    events: int = 0
+    clicks: int = 0  # reduced to read marks, since their articles are kept
+    lists: int = 0  # that experiments served
+
+
 class Checked(msgspec.Struct, frozen=True):
     """What a sound store was found to hold."""
 

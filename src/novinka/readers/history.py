@@ -110,6 +110,15 @@ class History(Columns):
         order = (-times).argsort(kind="stable")
         return self.article.array[acts[order]], times[order] / 1e6
 
+    def starred(self) -> Array:
+        """The articles that any reader's star stands on."""
+        marks = np.flatnonzero((self.kind.array == _STAR) | (self.kind.array == _UNSTAR))
+        articles = self.article.array[marks]
+        readers = _readers(self.newest.array, self.earlier.array)[marks].astype(np.int64) if len(marks) else marks
+        order = np.argsort(self.time.array[marks], kind="stable")[::-1]
+        last = order[np.unique((readers << 32 | articles)[order], return_index=True)[1]]
+        return np.unique(articles[last[(self.kind.array[marks[last]] == _STAR) & (readers[last] >= 0)]])
+
     def forget(self, digest: int) -> list[int]:
         """Cut a reader off from their acts. Returns their number, if we have met them."""
         numbers = np.flatnonzero(self.digest.array == np.uint64(digest))
@@ -169,6 +178,19 @@ def _liked(act: int, before: int, most: int, earlier: Array, kinds: Array, artic
 def _chain(readers: Array, first: int, newest: Array, earlier: Array) -> None:
     for i, reader in enumerate(readers):
         earlier[i], newest[reader] = newest[reader], first + i
+
+
+@kernel
+def _readers(newest: Array, earlier: Array) -> Array:
+    """Whose each act is; -1 if they have been erased."""
+    readers = np.full(len(earlier), -1, np.int32)
+    for reader, act in enumerate(newest):
+        if act >= 0:
+            readers[act] = reader
+    for act in range(len(earlier) - 1, -1, -1):
+        if earlier[act] >= 0:
+            readers[earlier[act]] = readers[act]
+    return readers
 
 
 @kernel

@@ -109,14 +109,16 @@ class Latent(Columns):
     def space(self, corpus: Corpus) -> Space:
         """Until there is a fit, a small sample stands in, which in a larger store changes only as that doubles."""
         size = len(corpus)
-        sampled = 0 if len(self.terms) else size if size <= 2 * SMALL else 1 << size.bit_length() - 1
+        is_small = size <= 2 * SMALL or corpus.vectors.population <= SMALL
+        sampled = 0 if len(self.terms) else size if is_small else 1 << size.bit_length() - 1
         if self._space is None or self._space[0] != sampled:
             if len(self.terms):
                 vectors = self.vectors.array.astype(np.float32).reshape(len(self.terms), -1)
                 basis = Basis(self.terms.array.copy(), self.idf.array.copy(), vectors)
             else:
                 revised = corpus.catalog.previous.array[:sampled]
-                basis = Sample.of(corpus, np.setdiff1d(np.arange(sampled), revised), SMALL).decomposed()
+                kept = np.flatnonzero(~corpus.catalog.removed.array[:sampled])
+                basis = Sample.of(corpus, np.setdiff1d(kept, revised), SMALL).decomposed()
             self._space = sampled, Space(basis)
         return self._space[1]
 

@@ -7,6 +7,7 @@ import signal
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import Any
 
 from novinka.errors import StoreError
@@ -41,7 +42,8 @@ async def work(orders: Orders) -> None:
     start_logging()
     with Engine.open(settings.db, create=False) as engine:
         poller = Poller(engine, allow_hosts=settings.allow_hosts)
-        await asyncio.gather(poll_in_turn(settings.db, poller.run, stop), _maintain(engine.maintain, due, stop))
+        maintain = partial(engine.maintain, keep_articles=settings.keep_articles, keep_events=settings.keep_events)
+        await asyncio.gather(poll_in_turn(settings.db, poller.run, stop), _maintain(maintain, due, stop))
 
 
 async def poll_in_turn(

@@ -199,6 +199,7 @@ class Database:
             if self._revision(connection) == schema.REVISION:
                 return
             if self.is_sqlite:
+                connection.exec_driver_sql("PRAGMA auto_vacuum=FULL")  # so that the file shrinks as facts are deleted
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         from novinka.store import migrations
 

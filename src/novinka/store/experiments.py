@@ -77,6 +77,16 @@ def read_lists(connection: sa.Connection, since: datetime | None, until: datetim
     return list(map(msgspec.json.Decoder(ServedList).decode, connection.scalars(query)))
 
 
+def count_lists(connection: sa.Connection, before: int) -> int:
+    return connection.scalar(sa.select(sa.func.count()).where(lists.c.time < before)) or 0
+
+
+def drop_lists(connection: sa.Connection, before: int, count: int) -> None:
+    """The oldest `count` of those before this time, and any that share the last one's."""
+    oldest = sa.select(lists.c.time).where(lists.c.time < before).order_by(lists.c.time).limit(count).subquery()
+    connection.execute(lists.delete().where(lists.c.time <= sa.select(sa.func.max(oldest.c.time)).scalar_subquery()))
+
+
 def put_judgment(connection: sa.Connection, judgment: Judgment) -> None:
     """It replaces the same person's earlier one of that pair, whichever way round it stood."""
     key = xxhash.xxh3_128_hexdigest(

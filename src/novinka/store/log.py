@@ -1,7 +1,7 @@
 """The ordered log. A fact's position is its place in commit order, the same for every process."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
@@ -64,7 +64,8 @@ class Log:
                 entries = connection.execute(query.where(log.c.position.between(after + 1, last))).all()
             if last == after:
                 return
-            yield cast(list[Entry], entries)
+            if entries:  # they may have been deleted between the two queries
+                yield cast(list[Entry], entries)
             after = last
 
     @contextmanager
@@ -95,9 +96,15 @@ class Writer:
         """Follow this with an `append`, so that the head never moves back. Returns how many facts went."""
         return self.connection.execute(log.delete().where(log.c.kind == kind, log.c.subject == subject)).rowcount
 
-    def rewrite(self, position: int, body: bytes) -> None:
-        """Shrink a fact that is no longer needed whole. Its place stays, since checkpoints name places."""
-        self.connection.execute(log.update().where(log.c.position == position).values(body=body))
+    def rewrite(self, bodies: Mapping[int, bytes | None]) -> None:
+        """Give up to a few thousand facts smaller bodies, or with None delete them. Follow this with an `append`.
+
+        Rows are deleted and inserted anew, since SQLite cannot reuse the room in a page whose rows merely shrank.
+        """
+        going = log.delete().where(log.c.position.in_(list(bodies)))
+        rows = self.connection.execute(going.returning(*[column for column in log.c if column is not log.c.body]))
+        if kept := sorted((*row, body) for row in rows if (body := bodies[row.position]) is not None):
+            self.connection.exec_driver_sql(self._log.insert_sql, kept)
 
     def unknown(self, facts: Sequence[Fact]) -> list[int]:
         """The places of the facts whose key is neither in the log nor earlier among these."""

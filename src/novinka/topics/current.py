@@ -93,7 +93,9 @@ class Topics(Columns):
         size, docs, time = self.fitted.array.tolist()
         unseen = np.arange(len(corpus)) >= docs
         unseen[corpus.catalog.timed.array] |= corpus.catalog.embargo.array > time
-        return bool(np.count_nonzero(unseen & _usable(corpus, visible)) > REFIT * size)
+        usable = _usable(corpus, visible)
+        left = min(size, int(np.count_nonzero(usable & ~unseen)))  # what it saw may have been removed since
+        return bool(np.count_nonzero(usable & unseen) > REFIT * left)
 
     def is_lacking(self, corpus: Corpus, visible: Array) -> bool:
         """Whether there is no model that a request could make do with."""
