@@ -14,7 +14,6 @@ from novinka.arrays.kernels import inline, kernel
 PADDING = 8  # names are read eight bytes at a time, so a buffer must go on this far past its last name
 _RECENT = 1 << 14
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_AT_START, _UNTAGGED = np.zeros(1, np.int64), np.zeros(1, np.uint16)
 
 
 def packed(strings: Sequence[str]) -> tuple[Array, Array]:
@@ -51,11 +50,8 @@ class Names(Columns):
 
     def find(self, name: str) -> int:
         """Its number, or -1."""
-        buffer = np.frombuffer(bytearray(name.encode(errors="replace") + bytes(PADDING)), np.uint8)
-        stop, number = np.array([len(buffer) - PADDING]), np.empty(1, np.int32)
-        table = self.slots.array, self.data.array, self.bounds.array, self.tags.array, self.seed.array
-        _number(*table, 0, buffer, _AT_START, stop, _UNTAGGED, False, number, 0)
-        return int(number[0])
+        encoded = name.encode(errors="replace")
+        return _find(self.slots.array, self.data.array, self.bounds.array, self.tags.array, self.seed.array, encoded)
 
     def find_all(self, names: Sequence[str]) -> Array:
         return self._number_strings(names, add=False)
@@ -161,6 +157,17 @@ def _number(
         if length <= 16 and number >= 0:
             recent[kept, 0], recent[kept, 1], recent[kept, 2] = head, tail, label | np.uint64(number)
     return len(starts), count
+
+
+@kernel
+def _find(slots: Array, data: Array, bounds: Array, tags: Array, seed: Array, name: bytes) -> int:
+    """Making these small arrays takes a fraction of the time here that it does in Python."""
+    buffer, span, number = np.zeros(len(name) + PADDING, np.uint8), np.array([0, len(name)]), np.empty(1, np.int32)
+    for i in range(len(name)):
+        buffer[i] = name[i]
+    untagged, zero, add = np.zeros(1, np.uint16), np.int64(0), np.bool_(False)  # a literal would compile it again
+    _number(slots, data, bounds, tags, seed, zero, buffer, span[:1], span[1:], untagged, add, number, zero)  # type: ignore[arg-type]
+    return int(number[0])
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from novinka.arrays import Array, kernel
 from novinka.corpus import Corpus
 from novinka.search.sums import add_up
-from novinka.search.words import ENTRY, Accented, Dictionary, Word
+from novinka.search.words import ENTRY, Dictionary, Usage, Word
 
 T = TypeVar("T")
 
@@ -18,9 +18,9 @@ TINY = 1e-20  # a divisor that changes no count, and keeps 0 / 0 away
 
 
 class Collection:
-    def __init__(self, corpus: Corpus, accented: Accented) -> None:
+    def __init__(self, corpus: Corpus, usage: Usage) -> None:
         self.corpus, self.size, self.population = corpus, len(corpus), corpus.vectors.population
-        self.dictionary = Dictionary(corpus, accented)
+        self.dictionary = Dictionary(corpus, usage)
         vectors, postings = corpus.vectors, corpus.postings
         self.matrix = vectors.bounds.array, vectors.terms.array, vectors.counts.array
         self._postings = tuple(

@@ -21,6 +21,8 @@ class Compounds:
 
     def holding(self, word: str) -> list[int]:
         """The longer terms of which it is a part. A few syllables count only where the script changes around them."""
+        if word.isascii():
+            return []
         if _TELLING.fullmatch(word):
             return self._containing(word)
         if not _SYLLABLES.fullmatch(word):

@@ -52,14 +52,17 @@ def term_of(word: str, language: str) -> tuple[str, bool]:
 def _stems(words: list[str], language: str) -> tuple[list[str], list[str]]:
     """The words in lower case, and their stems without accents."""
     # One long string, so that each step is one call however many words there are.
-    lines = _INVISIBLE.sub("", unicodedata.normalize("NFKC", "\n".join(words))).replace("’", "'").lower()
-    lines = lines.replace("−", "-").replace("–", "-")
+    lines = "\n".join(words)
+    if not lines.isascii():
+        lines = _INVISIBLE.sub("", unicodedata.normalize("NFKC", lines))
+        lines = lines.replace("’", "'").replace("−", "-").replace("–", "-")
+    lines = lines.lower()
     if language in wordlists.ELIDING:
         lines = _ELIDED.sub("", lines)
     written = lines.split("\n")
-    if language in wordlists.DECIMAL_POINT:
+    if language in wordlists.DECIMAL_POINT and "," in lines:
         lines = _THOUSANDS.sub("", lines)
-    plain = _INITIALS.sub("", lines).split("\n")
+    plain = (_INITIALS.sub("", lines) if "." in lines else lines).split("\n")
     stems = _stemmer(language)([word[:MAX_STEMMED] for word in plain] if max(map(len, plain)) > MAX_STEMMED else plain)
     return written, without_accents("\n".join(stems)).split("\n")
 
