@@ -2,8 +2,22 @@
 
 from novinka.arrays.column import Array, Column, Columns
 from novinka.arrays.kernels import inline, kernel
+from novinka.arrays.memo import Memo
 from novinka.arrays.names import PADDING, Names, packed
 from novinka.arrays.peaks import Peaks
 from novinka.arrays.scratch import SLOTS, Scratch
 
-__all__ = ["PADDING", "SLOTS", "Array", "Column", "Columns", "Names", "Peaks", "Scratch", "inline", "kernel", "packed"]
+__all__ = [
+    "PADDING",
+    "SLOTS",
+    "Array",
+    "Column",
+    "Columns",
+    "Memo",
+    "Names",
+    "Peaks",
+    "Scratch",
+    "inline",
+    "kernel",
+    "packed",
+]

@@ -1,6 +1,6 @@
 """What is known of each doc apart from its text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -94,6 +94,17 @@ class Catalog(Columns):
         known = docs >= 0
         docs[known] = self.latest.array[docs[known]]
         return docs
+
+    def recent(self, wanted: Callable[[Array], Array], count: int) -> Array:
+        """Some of the docs that are `wanted`, among them the `count` last published. The last logged comes first."""
+        for _, docs in self.latest_published.widening(self.published.array):
+            if len(found := docs[wanted(docs)]) >= count:
+                break
+        return found
+
+    def since(self, published: float) -> Array:
+        """The docs that were published then or later, ascending."""
+        return self.latest_published.above(self.published.array, np.ceil(published) - 1)[::-1]
 
     def revisions(self, doc: int) -> Iterator[int]:
         """This doc and those before it of the same article, newest first."""

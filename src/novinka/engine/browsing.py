@@ -91,10 +91,15 @@ class Browsing(Core):
             state, visible = self._state_at(now)
             catalog = state.corpus.catalog
             published = catalog.published.array
-            recent = visible & (published <= now // SECOND + DAY)
-            if days is not None and recent.any():
-                recent &= published >= published[recent].max() - days * DAY
-            docs, story_of = np.flatnonzero(recent), state.stories.of_doc.array
+
+            def dated(docs: Array) -> Array:
+                found: Array = visible[docs] & (published[docs] <= now // SECOND + DAY)
+                return found
+
+            if not len(newest := catalog.recent(dated, 1)):
+                return []
+            docs = catalog.since(-np.inf if days is None else published[newest].max() - days * DAY)
+            docs, story_of = docs[dated(docs)], state.stories.of_doc.array
             found, articles = np.unique(story_of[docs], return_counts=True)
             outlets = _count_outlets(state, docs, self._other_sources(state, docs))
             biggest = found[np.lexsort((found, articles, outlets))[::-1][:limit]]

@@ -3,13 +3,12 @@
 Feeds that may not share a text each have their own article for an item. Those are *versions*, of one *family*.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 
 import msgspec
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, Names
+from novinka.arrays import Array, Column, Columns, Names, kernel
 from novinka.corpus import Corpus
 
 
@@ -38,6 +37,8 @@ class Carriage(Columns):
         self.feed = Column(np.int32)
         self.article = Column(np.int32)
         self.sources, self.source = Names(), Column(np.int32)
+        self.earlier = Column(np.int32)  # the pair before it with an article of the same family
+        self.newest = Column(np.int32, fill=-1, mutable=True)  # per family: its last pair
         self.supplier = Column(np.int32, mutable=True)  # per doc, up to the last that a feed supplied
         # Per article, up to the last version.
         self.family = Column(np.int32, fill=-1, mutable=True)  # the number of its family's first article, if it has one
@@ -45,7 +46,8 @@ class Carriage(Columns):
 
     def apply(self, body: bytes, corpus: Corpus) -> None:
         carried, catalog = _read(body), corpus.catalog
-        self.article.extend(catalog.mention(carried.articles))
+        articles, first = catalog.mention(carried.articles), len(self.article)
+        self.article.extend(articles)
         self.feed.grow(len(carried.articles))[:] = carried.feed
         self.source.grow(len(carried.articles))[:] = self.sources.add_all([carried.source])[0]
         self.supplier.pad(len(corpus))
@@ -58,6 +60,10 @@ class Carriage(Columns):
             family = self.family.array
             family[article] = family[other] = other if family[other] < 0 else family[other]
             self.precedence.array[article] = len(self.feed) if version.leads else -len(self.feed)
+        self.newest.pad(len(catalog.ids))
+        for pair, number in enumerate(self.families(articles).tolist(), first):  # a version has no earlier pairs
+            self.earlier.append(self.newest.array[number])
+            self.newest.array[number] = pair
 
     def supplier_of(self, doc: int) -> int:
         """The feed; 0 for a text that was imported or posted."""
@@ -65,53 +71,78 @@ class Carriage(Columns):
 
     def carriers_of(self, doc: int, corpus: Corpus) -> list[int]:
         """The feeds whose followers may read this very article."""
-        return list(self.feed.array[self.article.array == corpus.catalog.article.array[doc]].tolist())
+        _, pairs = self.listings(np.array([doc]), None, corpus)
+        return list(self.feed.array[pairs[self.article.array[pairs] == corpus.catalog.article.array[doc]]].tolist())
 
     def feeds_of(self, doc: int, corpus: Corpus) -> list[int]:
         """Those that list it in any version, in the order in which they did."""
-        families = self.families(corpus)
-        listing = families[self.article.array] == families[corpus.catalog.article.array[doc]]
-        return list(dict.fromkeys(self.feed.array[listing].tolist()))
+        _, pairs = self.listings(np.array([doc]), None, corpus)
+        return list(dict.fromkeys(self.feed.array[pairs].tolist()))
 
     def carried_by(self, feeds: Collection[int], corpus: Corpus) -> Array:
         """Per doc, whether someone who follows these feeds reads it. Of an item's versions, they read one."""
         articles = np.zeros(len(corpus.catalog.ids), bool)
-        articles[self.article.array[self._pairs_of(feeds)]] = True
+        articles[self.article.array[np.isin(self.feed.array, list(feeds))]] = True
         family = self.family.array
         versions = np.flatnonzero(articles[: len(family)] & (family >= 0))
         versions = versions[np.lexsort((-self.precedence.array[versions], family[versions]))]
         articles[versions[np.diff(family[versions], prepend=-1) == 0]] = False
         return articles[corpus.catalog.article.array]
 
-    def listed_by(self, feeds: Collection[int], corpus: Corpus) -> Array:
-        """Per doc, whether any of these feeds lists some version of it. That is no right to read it."""
-        families = self.families(corpus)
-        listed = np.zeros(len(families), bool)
-        listed[families[self.article.array[self._pairs_of(feeds)]]] = True
-        result: Array = listed[families[corpus.catalog.article.array]]
-        return result
+    def listed_by(self, feeds: Collection[int], docs: Array, corpus: Corpus) -> Array:
+        """For each doc, whether any of these feeds lists some version of it. That is no right to read it."""
+        listed = np.zeros(len(docs), bool)
+        listed[self.listings(docs, feeds, corpus)[0]] = True
+        return listed
 
     def other_sources(self, docs: Array, feeds: Collection[int] | None, corpus: Corpus) -> dict[int, list[str]]:
         """For each of these docs that has any, the names of the feeds that list it but did not supply it.
 
         Only `feeds` count; with None, all do.
         """
-        families, docs = self.families(corpus), docs[docs < len(self.supplier)]
-        doc_of = np.full(len(families), -1)
-        doc_of[families[corpus.catalog.article.array[docs]]] = docs
-        listed = doc_of[families[self.article.array]]
-        pairs = np.flatnonzero((listed >= 0) & (feeds is None or self._pairs_of(feeds)))
-        pairs = pairs[self.feed.array[pairs] != self.supplier.array[listed[pairs]]]
-        others = defaultdict[int, list[str]](list)
-        for doc, source in zip(listed[pairs].tolist(), self.source.array[pairs].tolist(), strict=True):
-            others[doc].append(self.sources[source])
-        return others
+        docs = docs[docs < len(self.supplier)]
+        places, pairs = self.listings(docs, feeds, corpus)
+        others = self.feed.array[pairs] != self.supplier.array[docs[places]]
+        return self.named(docs[places[others]], pairs[others])
 
-    def _pairs_of(self, feeds: Collection[int]) -> Array:
-        return np.isin(self.feed.array, list(feeds))
+    def named(self, docs: Array, pairs: Array) -> dict[int, list[str]]:
+        """The names of these pairs' feeds, by the doc that is given with each."""
+        names = dict[int, list[str]]()
+        for doc, source in zip(docs.tolist(), self.source.array[pairs].tolist(), strict=True):
+            names.setdefault(doc, []).append(self.sources[source])
+        return names
 
-    def families(self, corpus: Corpus) -> Array:
-        """Per article. One with no versions is a family of its own."""
-        families, family = np.arange(len(corpus.catalog.ids), dtype=np.int32), self.family.array
-        np.copyto(families[: len(family)], family, where=family >= 0)
-        return families
+    def listings(self, docs: Array, feeds: Collection[int] | None, corpus: Corpus) -> tuple[Array, Array]:
+        """The pairs in which these feeds, or any, list a version of these docs: (places in `docs`, pairs).
+
+        They come doc by doc, and a doc's oldest first.
+        """
+        families = self.families(corpus.catalog.article.array[docs])
+        places, pairs = _chains(families, self.newest.array, self.earlier.array)
+        if feeds is None or not len(pairs):
+            return places, pairs
+        wanted = np.isin(self.feed.array[pairs], np.fromiter(feeds, np.int32), kind="table")
+        return places[wanted], pairs[wanted]
+
+    def families(self, articles: Array) -> Array:
+        """An article with no versions is a family of its own."""
+        if not len(self.family):
+            return articles
+        family = self.family.array.take(articles, mode="clip")
+        return np.where((family >= 0) & (articles < len(self.family)), family, articles)
+
+
+@kernel
+def _chains(families: Array, newest: Array, earlier: Array) -> tuple[Array, Array]:
+    count = 0
+    for family in families:
+        pair = newest[family] if family < len(newest) else -1
+        while pair >= 0:
+            count, pair = count + 1, earlier[pair]
+    places, pairs = np.empty(count, np.int64), np.empty(count, np.int64)
+    for place in range(len(families) - 1, -1, -1):
+        pair = newest[families[place]] if families[place] < len(newest) else -1
+        while pair >= 0:
+            count -= 1
+            places[count], pairs[count], pair = place, pair, earlier[pair]
+    return places, pairs

@@ -1,5 +1,6 @@
 """Which of an account's items are unread. It is worked out from logged facts alone."""
 
+import weakref
 from collections.abc import Collection
 from functools import cached_property
 
@@ -10,25 +11,38 @@ from novinka.engine.scoping import starred_docs
 from novinka.engine.state import State
 from novinka.model.account import Account
 from novinka.model.inbox import Selection, Stream
-from novinka.readers import Act
 
-KEPT = 16  # unread masks
+KEPT = 8  # inboxes
+
+
+def inbox_of(state: State, visible: Array, account: Account, feeds: tuple[int, ...]) -> "Inbox":
+    """A sync asks hundreds of times, so one is kept until the reader acts or the gate's mask is made again.
+
+    That mask does not outlast a delivery.
+    """
+    kept, key = state.repeats.inboxes, (account.reader, account.preferences.fold, feeds)
+    inbox: Inbox | None = kept.pop(key, None)
+    if inbox is None or inbox.visible is not visible or inbox.reader is not state.readers[account.reader]:
+        inbox = Inbox(weakref.proxy(state), visible, account, feeds)  # so that a replaced state is freed at once
+    kept[key] = inbox
+    if len(kept) > KEPT:
+        del kept[next(iter(kept))]
+    return inbox
 
 
 class Inbox:
-    """Valid while the replica's lock is held. The masks are per doc, and docs are in the order of their item ids."""
+    """Use it with the replica's lock held. The masks are per doc, and docs are in the order of their item ids."""
 
     def __init__(self, state: State, visible: Array, account: Account, feeds: Collection[int]) -> None:
-        self.state, self.visible, self.account = state, visible, account
-        self.corpus, self.catalog = state.corpus, state.corpus.catalog
-        self.knowledge = state.readers[account.reader].knowledge
-        carriage, families, self._feeds = state.carriage, state.carriage.families(state.corpus), tuple(feeds)
-        self._families, self._pairs = families, np.flatnonzero(np.isin(carriage.feed.array, self._feeds))
-        self._carriers, self._carried = carriage.feed.array[self._pairs], carriage.article.array[self._pairs]
+        self.state, self.visible, self.account, self._feeds = state, visible, account, feeds
+        self.corpus, self.catalog, self.reader = state.corpus, state.corpus.catalog, state.readers[account.reader]
+        self.knowledge, carriage = self.reader.knowledge, state.carriage
+        pairs = np.flatnonzero(np.isin(carriage.feed.array, list(feeds)))
+        self._carriers, self._carried = carriage.feed.array[pairs], carriage.article.array[pairs]
         # By family, since the version that the account reads may be another feed's. The last value assigned stays.
-        first_feed = np.zeros(len(families), np.int32)
-        first_feed[families[self._carried[::-1]]] = self._carriers[::-1]
-        self.feed: Array = first_feed[families[self.catalog.article.array]]
+        first_feed = np.zeros(len(self.catalog.ids), np.int32)
+        first_feed[carriage.families(self._carried[::-1])] = self._carriers[::-1]
+        self.feed: Array = first_feed[carriage.families(self.catalog.article.array)]
         self.listed: Array = visible & (self.feed > 0)
 
     @cached_property
@@ -43,14 +57,7 @@ class Inbox:
 
     @cached_property
     def unread(self) -> Array:
-        """Kept until the log moves on, since a sync asks hundreds of times."""
-        kept, account = self.state.repeats.unread_masks, self.account
-        key = self.state.mark, account.reader, account.preferences.fold, self._feeds, np.packbits(self.listed).tobytes()
-        if key not in kept:
-            kept[key] = self._mask(self.unread_among(np.flatnonzero(self.listed)))
-            if len(kept) > KEPT:
-                del kept[next(iter(kept))]
-        return kept[key]
+        return self._mask(self.unread_among(np.flatnonzero(self.listed)))
 
     def unread_among(self, docs: Array) -> Array:
         """Those of these ascending docs that are not read, and repeat neither what is nor an earlier one of them."""
@@ -85,7 +92,7 @@ class Inbox:
     def docs_of(self, ids: Collection[int]) -> Array:
         """The revisions with these item ids, outdated ones too, of articles that the account may see."""
         positions, wanted = self.catalog.position.array, np.fromiter(dict.fromkeys(ids), np.int64)
-        wanted = wanted[wanted <= positions.max(initial=-1)]
+        wanted = wanted[wanted <= positions[-1:].max(initial=-1)]
         docs = positions.searchsorted(wanted)
         docs = docs[positions[docs] == wanted]
         found: Array = docs[self.visible[self.catalog.latest.array[self.catalog.article.array[docs]]]]
@@ -93,15 +100,10 @@ class Inbox:
 
     def other_feeds(self, docs: Array) -> dict[int, list[str]]:
         """For each of these docs that has any, the names of the account's feeds that list it besides its own."""
-        carriage, doc_of = self.state.carriage, np.full(len(self._families), -1, np.int32)
-        doc_of[self._families[self.catalog.article.array[docs]]] = docs
-        listed = doc_of[self._families[self._carried]]
-        found = np.flatnonzero(listed >= 0)
-        found = found[self._carriers[found] != self.feed[listed[found]]]
-        names = dict[int, list[str]]()
-        for doc, name in zip(listed[found].tolist(), carriage.source.array[self._pairs[found]].tolist(), strict=True):
-            names.setdefault(doc, []).append(carriage.sources[name])
-        return names
+        carriage = self.state.carriage
+        places, pairs = carriage.listings(docs, self._feeds, self.corpus)
+        others = carriage.feed.array[pairs] != self.feed[docs[places]]
+        return carriage.named(docs[places[others]], pairs[others])
 
     def _in(self, stream: Stream) -> Array:
         within: Array = self.visible if stream.feeds is None else np.isin(self.feed, stream.feeds)
@@ -148,11 +150,9 @@ class Inbox:
 
     def _kept_unread(self) -> Array:
         """The articles whose folding the account has overruled."""
-        acts = self.state.history.of(self.account.reader, self.corpus)
-        marks = np.flatnonzero(np.isin(acts.kind, (Act.CLICK, Act.READ, Act.UNREAD)))[::-1]
-        last = marks[np.unique(acts.article[marks], return_index=True)[1]]
-        disputed = np.fromiter(self.knowledge.not_repeats | self.knowledge.not_same_story, np.int64)
-        return np.concatenate((acts.article[last[acts.kind[last] == Act.UNREAD.value]], disputed))
+        return np.array(
+            [*self.reader.kept_unread, *self.knowledge.not_repeats, *self.knowledge.not_same_story], np.int64
+        )
 
     def _texts(self, docs: Array) -> Array:
         return self.state.repeats.texts(docs, self.corpus)

@@ -1,6 +1,6 @@
 """The front page."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import compress
@@ -20,7 +20,7 @@ from novinka.engine.subscribing import Subscribing
 from novinka.errors import FieldError
 from novinka.model import Filter, fields
 from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
-from novinka.navigation import TOUCH, Features, em
+from novinka.navigation import TOUCH, em
 from novinka.navigation.rows import codes_of
 from novinka.ranking import View
 from novinka.ranking.page import Carriers, Cursor, Drafter, Stock, next_rows, window
@@ -91,8 +91,8 @@ class Paging(Subscribing, Browsing, Reading):
             stock = Stock(scene, view, taste, served, [own for _, own in allowed])
             filed = _filed(state, folders, stock.docs)
             drafter = Drafter(scene, taste, stock, filed, state.topics.model, state.navigation)
-            drafts = [d for plan, (mask, _) in zip(plans, allowed, strict=True) for d in drafter.drafts(plan, mask)]
-            features = Features(state.corpus, state.stories, state.topics)
+            drafts = [d for plan, (admits, _) in zip(plans, allowed, strict=True) for d in drafter.drafts(plan, admits)]
+            features = state.navigation.features(state.corpus, state.stories, state.topics)
 
             def typical(row: int) -> Array:
                 for plan in compress(searched, codes_of(plan.id for plan in searched) == row):
@@ -112,7 +112,7 @@ class Paging(Subscribing, Browsing, Reading):
             state = self._replica.current()
             if not state.navigation.is_due():
                 return
-            seen = state.navigation.sample(Features(state.corpus, state.stories, state.topics))
+            seen = state.navigation.sample(state.navigation.features(state.corpus, state.stories, state.topics))
         codes, values = em.train(seen).shared.items() if seen.size else (np.zeros(0, np.int64), np.zeros(0))
         self._replica.publish_model("navigation.page", {"codes": codes, "values": values.astype(np.float32)})
 
@@ -120,12 +120,16 @@ class Paging(Subscribing, Browsing, Reading):
         """Log which articles of the last week are in which storyline."""
         with self._replica.lock:
             state, visible = self._state_at(now)
-            published = state.corpus.catalog.published.array
-            dated = visible & (published <= now // SECOND) & (state.corpus.vectors.lengths.array > 0)
-            newest = int(published.max(initial=0, where=dated))
-            week = dated & (published > newest - STUDIED_DAYS * DAY)
-            unstudied = np.count_nonzero(week[state.navigation.studied.array[0] :])
-            if unstudied < max(FEWEST_STUDIED, RESTUDY * np.count_nonzero(week)):
+            catalog, lengths = state.corpus.catalog, state.corpus.vectors.lengths.array
+
+            def dated(docs: Array) -> Array:
+                found: Array = visible[docs] & (catalog.published.array[docs] <= now // SECOND) & (lengths[docs] > 0)
+                return found
+
+            newest = int(catalog.published.array[catalog.recent(dated, 1)].max(initial=0))
+            week = catalog.since(newest - STUDIED_DAYS * DAY + 1)
+            week = week[dated(week)]
+            if np.count_nonzero(week >= state.navigation.studied.array[0]) < max(FEWEST_STUDIED, RESTUDY * len(week)):
                 return
         end = datetime.fromtimestamp(newest, UTC).date()
         found = self.dynamics(end - timedelta(STUDIED_DAYS - 1), end, at=fields.from_microseconds(now)).storylines
@@ -136,42 +140,47 @@ class Paging(Subscribing, Browsing, Reading):
         self._replica.publish_model("navigation.storylines", model)
 
 
-def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Array | None, Array]:
-    """The mask of the visible docs that pass a plan's filters, if it has any; and the docs that it brings."""
-    corpus, mask = state.corpus, scene.visible
-    published = corpus.catalog.published.array
+def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Callable[[Array], Array] | None, Array]:
+    """Which of any visible docs pass a plan's filters, if it has any; and the docs that it brings."""
+    corpus, catalog, mask = state.corpus, state.corpus.catalog, scene.visible
     if any(filters := (plan.sources, plan.categories, plan.languages, plan.max_age)):
-        mask = mask & state.gate.passage(corpus, int(scene.now * SECOND), Filter(*filters)).visible
-    if plan.articles:
-        docs = corpus.catalog.docs_of(plan.articles)
-        mask = mask & _only(docs[docs >= 0], len(mask))
-    if plan.query:
-        collection, _ = state.search.open(corpus, state.stories.of_doc.array)
-        request = Request(mask & (published >= scene.shelf.newest - SEARCHED), state.search.latent)
-        found = np.zeros(0, np.int64)
-        if collection.size:
-            ranking = rank("auto", Query(syntax.read(plan.query, "lenient"), collection, scene.visible), request)
-            found, _ = ranking.best(request.allowed, OWN_DOCS)
-        mask = _only(found, len(mask))
-    if mask is scene.visible:
+        mask = state.gate.passage(corpus, int(scene.now * SECOND), Filter(*filters)).visible
+    elif not (plan.articles or plan.query):
         return None, np.zeros(0, np.int64)
-    docs = np.flatnonzero(mask)[::-1]
-    return mask, docs if plan.articles else docs[best(published[docs], OWN_DOCS)]
+
+    def passes(docs: Array) -> Array:
+        found: Array = scene.visible[docs] & mask[docs]
+        return found
+
+    if not (plan.articles or plan.query):
+        docs = catalog.recent(passes, OWN_DOCS)
+        return passes, docs[best(catalog.published.array[docs], OWN_DOCS)]
+    docs = catalog.docs_of(plan.articles) if plan.articles else catalog.since(scene.shelf.newest - SEARCHED)
+    docs = docs[docs >= 0]
+    docs = docs[passes(docs)]
+    if plan.query:
+        docs = _found(state, scene, plan.query, docs[catalog.published.array[docs] >= scene.shelf.newest - SEARCHED])
+    docs = np.unique(docs)[::-1]
+    return partial(np.isin, test_elements=docs), (
+        docs if plan.articles else docs[best(catalog.published.array[docs], OWN_DOCS)]
+    )
+
+
+def _found(state: State, scene: Scene, query: str, among: Array) -> Array:
+    """By BM25, which unlike `auto` need not score every doc. The row puts them in an order of its own."""
+    collection, _ = state.search.open(state.corpus, state.stories.of_doc.array)
+    request = Request(_only(among, collection.size), state.search.latent)
+    ranking = rank("bm25", Query(syntax.read(query, "lenient"), collection, scene.visible), request)
+    return ranking.best(request.allowed, OWN_DOCS)[0]
 
 
 def _filed(state: State, folders: Mapping[str, list[int]], docs: Array) -> dict[str, Array]:
     """For each folder, which of these docs its feeds list."""
     if not folders:
         return {}
-    carriage = state.carriage
-    families = carriage.families(state.corpus)
-    ours = families[state.corpus.catalog.article.array[docs]]
-    listed = families[carriage.article.array]
-    pairs = _only(ours, len(families))[listed]
-    feeds, listed = carriage.feed.array[pairs], listed[pairs]
-    return {
-        name: _only(listed[np.isin(feeds, ids, kind="table")], len(families))[ours] for name, ids in folders.items()
-    }
+    places, pairs = state.carriage.listings(docs, None, state.corpus)
+    feeds = state.carriage.feed.array[pairs]
+    return {name: _only(places[np.isin(feeds, ids, kind="table")], len(docs)) for name, ids in folders.items()}
 
 
 def _only(docs: Array, length: int) -> Array:

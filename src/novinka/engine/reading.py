@@ -15,7 +15,7 @@ from novinka.engine.gate import Passage
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
 from novinka.model import Novelty, Pick, Quote, fields
-from novinka.novelty import Reader
+from novinka.novelty import STRANGER, Reader
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
 from novinka.ranking.appeal import appeal
@@ -25,7 +25,6 @@ from novinka.ranking.editorial import edited
 
 NOVELTY_METHODS = ("auto", *PUBLISHED_METHODS)
 NEXT_METHODS = (*READ_NEXT_METHODS, *PUBLISHED_METHODS)
-_STRANGER = Reader()
 
 
 class Reading(Exploring):
@@ -110,7 +109,7 @@ class Reading(Exploring):
         return view, visible_doc(state, passage.known, article), passage
 
     def _reader(self, state: State, name: str | None) -> Reader:
-        return _STRANGER if name is None else state.readers[fields.name("reader", name)]
+        return STRANGER if name is None else state.readers[fields.name("reader", name)]
 
 
 def _check_method(method: object, choices: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ these are decided once, as an article arrives, and logged. They hold for every a
 
 from collections.abc import Hashable, Iterator
 from itertools import combinations
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -39,10 +40,10 @@ class Repeats(Columns):
     def __init__(self) -> None:
         self.copy_of = Column(np.int64, mutable=True)  # per doc: a text, or 0 if it has its own
         self.triples = Column(np.int64)
-        self.unread_masks: dict[Hashable, Array] = {}  # a cache for `Inbox`
+        self.inboxes: dict[Hashable, Any] = {}  # a cache for `inbox_of`
 
     def settle(self) -> None:
-        self.unread_masks.clear()
+        self.inboxes.clear()
 
     def apply(self, body: bytes, corpus: Corpus) -> None:
         self._note(_read(body), corpus)

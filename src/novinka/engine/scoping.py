@@ -4,15 +4,12 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Self
 
-import numpy as np
-
 from novinka.arrays import Array
 from novinka.engine.core import clock, visible_doc
 from novinka.engine.state import State
 from novinka.engine.subscribing import Subscribing
 from novinka.model import Event, Recorded
 from novinka.model.account import Account
-from novinka.readers import Act
 from novinka.store.accounts import subscribed_feeds
 
 
@@ -57,8 +54,5 @@ class Scoping(Subscribing):
 
 def starred_docs(state: State, reader: str) -> Array:
     """Each article's newest doc."""
-    acts = state.history.of(reader, state.corpus)
-    marks = np.flatnonzero(np.isin(acts.kind, (Act.STAR, Act.UNSTAR)) & (acts.doc >= 0))[::-1]
-    last = marks[np.sort(np.unique(acts.article[marks], return_index=True)[1])]
-    docs: Array = state.corpus.catalog.latest.array[acts.article[last[acts.kind[last] == Act.STAR.value]]]
+    docs: Array = state.corpus.catalog.latest.array[list(state.readers[reader].starred)]
     return docs

@@ -10,7 +10,7 @@ from novinka.arrays import Array
 from novinka.engine import facts
 from novinka.engine.accounts import Accounts
 from novinka.engine.core import clock
-from novinka.engine.inbox import Inbox
+from novinka.engine.inbox import Inbox, inbox_of
 from novinka.engine.inbox_notes import notes
 from novinka.engine.scoping import Scoping
 from novinka.engine.searching import Searching
@@ -114,11 +114,12 @@ class Syncing(Accounts, Scoping, Searching, Writing):
             hits = search(feed.subject, syntax="lenient", sort="date", limit=fields.MAX_COUNT)
         folder = self._folder(account, feed.subject) if feed.kind == "folder" else None
         with self._inbox(account) as inbox:
-            state, reader = inbox.state, inbox.state.readers[account.reader]
+            state, reader = inbox.state, inbox.reader
             if hits is not None:
                 docs = np.sort(inbox.catalog.docs_of([hit.id for hit in hits]).astype(np.int64))
             elif folder:  # with what a feed outside it listed first
-                docs = np.flatnonzero(inbox.visible & state.carriage.listed_by(folder, inbox.corpus))
+                docs = np.flatnonzero(inbox.visible)
+                docs = docs[state.carriage.listed_by(folder, docs, inbox.corpus)]
             else:
                 docs = np.flatnonzero(inbox.listed)
             # Copies are folded within this feed, since its reader may follow no other, and never into a muted one.
@@ -152,7 +153,7 @@ class Syncing(Accounts, Scoping, Searching, Writing):
     def _inbox(self, account: Account) -> Iterator[Inbox]:
         scoped, feeds = self.as_account(account), self._feed_ids(account.name)
         with self._replica.lock:
-            yield Inbox(*scoped._state_at(clock(None)), account, feeds)
+            yield inbox_of(*scoped._state_at(clock(None)), account, feeds)
 
 
 def _events(inbox: Inbox, docs: Array, mark: Mark) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -12,7 +13,7 @@ from novinka.arrays import Array
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock, visible_doc
 from novinka.engine.reading import Reading
-from novinka.engine.scoping import Scoping
+from novinka.engine.scoping import Scoping, starred_docs
 from novinka.engine.state import State
 from novinka.errors import FieldError
 from novinka.model import Pick, Quote, fields
@@ -46,20 +47,26 @@ class Viewing(Scoping, Browsing, Reading):
             raise FieldError("cursor", "is not one that a list gave; leave it out to start again")
         with self._replica.lock:
             state, view = self._outlook(reader, at)
-            catalog = state.corpus.catalog
-            order = catalog.published.array << 26 | catalog.article.array % 2**26  # a revision keeps its place
-            wanted = view.visible & (order < int(cursor)) if cursor else view.visible.copy()
-            if feeds is not None:
-                wanted &= state.carriage.listed_by(feeds, state.corpus)
-            if unread:
-                wanted[view.reader.knowledge.whole(state.corpus)] = False
-            found, batch = list[int](), limit + 1
-            while len(found) <= limit and len(docs := np.flatnonzero(wanted)):
-                docs = docs[best(order[docs], batch)]
-                wanted[docs], batch = False, 2 * batch
-                found += docs[~muted(state.corpus, docs, view.reader)].tolist()
+            corpus, catalog = state.corpus, state.corpus.catalog
+            read = view.reader.knowledge.whole(corpus) if unread else None
+
+            def order(docs: Array) -> Array:
+                """A revision keeps its place."""
+                return catalog.published.array[docs] << 26 | catalog.article.array[docs] % 2**26
+
+            def wanted(before: int | None, docs: Array) -> Array:
+                mask: Array = view.visible[docs] & (before is None or order(docs) < before)
+                if feeds is not None:
+                    mask[mask] = state.carriage.listed_by(feeds, docs[mask], corpus)
+                return mask if read is None else mask & ~np.isin(docs, read)
+
+            found, batch, before = list[int](), limit + 1, int(cursor) if cursor else None
+            while len(found) <= limit and len(docs := catalog.recent(partial(wanted, before), batch)):
+                docs = docs[best(order(docs), batch)]
+                before, batch = int(order(docs)[-1]), 2 * batch
+                found += docs[~muted(corpus, docs, view.reader)].tolist()
             shown = np.array(found[:limit], np.int64)
-            return Stretch(_picks(view, shown), str(order[shown[-1]]) if len(found) > limit > 0 else None)
+            return Stretch(_picks(view, shown), str(order(shown)[-1]) if len(found) > limit > 0 else None)
 
     def picks(self, articles: Iterable[str], *, reader: str | None = None, at: datetime | None = None) -> list[Pick]:
         """These articles in their own order, less any that may not be shown."""
@@ -73,10 +80,11 @@ class Viewing(Scoping, Browsing, Reading):
         with self._replica.lock:
             state, view = self._outlook(reader, at)
             docs = state.corpus.catalog.docs_of(list(articles))
-            is_read = np.isin(docs, view.reader.knowledge.whole(state.corpus))
+            is_read = [view.reader.knowledge.has_whole(state.corpus, doc) for doc in docs.tolist()]
             leads = [_lead(view, doc) if doc >= 0 and view.visible[doc] else "" for doc in docs.tolist()]
-        read = frozenset(compress(articles, is_read))
-        starred = frozenset(self.starred(reader, at=at)).intersection(articles)
+            stars = starred_docs(state, reader)
+            is_starred = np.isin(docs, stars[self._passage_at(clock(at))[1].known[stars]])
+        read, starred = frozenset(compress(articles, is_read)), frozenset(compress(articles, is_starred))
         return Marks(read, starred, dict(zip(articles, leads, strict=True)))
 
     def opened(self, article: str, *, reader: str, at: datetime | None = None) -> Opened:

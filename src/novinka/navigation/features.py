@@ -5,7 +5,7 @@ Codes come from strings, and a topic goes by its leading term, so that what is l
 
 import numpy as np
 
-from novinka.arrays import Array, Names, kernel
+from novinka.arrays import Array, Memo, Names, kernel
 from novinka.corpus import Corpus
 from novinka.navigation.rows import Vectors, summed
 from novinka.stories import Stories
@@ -15,14 +15,19 @@ CATEGORY, SOURCE, TOPIC, TERM = 0.5, 0.25, 0.8, 0.25  # their values; a topic's 
 TOPICS, TERMS = 2, 6
 WIDTH = 2 + TOPICS + TERMS
 ROW_WIDTH, ROW_LENGTH = 32, 1.2
+KEPT = 2**14  # docs
 
 
 class Features:
     def __init__(self, corpus: Corpus, stories: Stories, topics: Topics) -> None:
         self.corpus, self._sketches, self._topics = corpus, stories.sketches, topics.model
         self.version = topics.fitted.array.tobytes()  # a doc keeps its features for as long as this stays
+        self._kept = Memo(KEPT)
 
     def of(self, docs: Array) -> Vectors:
+        return Vectors(*self._kept.of(docs, self._worked_out))
+
+    def _worked_out(self, docs: Array) -> Vectors:
         catalog, terms, sketches = self.corpus.catalog, self.corpus.lexicon.terms, self._sketches
         codes, values = np.zeros((len(docs), WIDTH), np.int64), np.zeros((len(docs), WIDTH))
         for i, (names, column, value) in enumerate(

@@ -15,6 +15,8 @@ from novinka.navigation.model import Model
 from novinka.navigation.rows import Rows
 from novinka.navigation.trail import CLICKED, SHOWN, STEP, VISIT_GAP, Trail, rows_seen, sightings
 from novinka.navigation.weights import Weights
+from novinka.stories import Stories
+from novinka.topics import Topics
 
 # In steps: a card shown, a click, or a row left.
 RECALLED, PAST = 2_500, 600  # of one reader: for fatigue and the visit; and for their own parameters
@@ -40,17 +42,38 @@ class Navigation(Columns):
         self.trail = Trail()
         self.shared = Weights()
         self.fitted = Column(np.int64, [0], mutable=True)  # how many steps there were then
-        # Pairs, from the last study of storylines.
+        # Pairs, from the last study of storylines, by article.
         self.storyline = Column(np.int64, mutable=True)
         self.storyline_article = Column(np.int32, mutable=True)
         self.studied = Column(np.int64, [0], mutable=True)  # how many docs there were then
         self._readers: dict[int, tuple[object, Weights]] = {}
+        self._features: Features | None = None
+
+    def features(self, corpus: Corpus, stories: Stories, topics: Topics) -> Features:
+        """The same from one request to the next, until the topics are fitted again."""
+        if self._features is None or self._features.version != topics.fitted.array.tobytes():
+            self._features = Features(corpus, stories, topics)
+        return self._features
+
+    def settle(self) -> None:
+        self._features = None
+        super().settle()
+
+    def storylines_of(self, articles: Array) -> Array:
+        """Each one's code, or -1."""
+        studied = self.storyline_article.array
+        if not len(studied):
+            return np.full(len(articles), -1)
+        places = studied.searchsorted(articles, "right") - 1
+        return np.where(studied[places] == articles, self.storyline.array[places], -1)
 
     def install(self, name: str, arrays: Mapping[str, Array], corpus: Corpus) -> None:
         if name == "navigation.storylines":
             ids = arrays["articles"].tobytes().decode().splitlines()
-            self.storyline.adopt(arrays["storylines"])
-            self.storyline_article.adopt(corpus.catalog.ids.find_all(ids))
+            articles = corpus.catalog.ids.find_all(ids)
+            order = articles.argsort(kind="stable")
+            self.storyline.adopt(arrays["storylines"][order])
+            self.storyline_article.adopt(articles[order])
             self.studied.array[0] = len(corpus)
         else:
             self.shared.replace(arrays["codes"], arrays["values"])

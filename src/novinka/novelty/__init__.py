@@ -3,6 +3,6 @@
 from novinka.novelty.judge import judge
 from novinka.novelty.judgement import Finding, Judgement
 from novinka.novelty.knowledge import Knowledge
-from novinka.novelty.reader import Reader, Readers
+from novinka.novelty.reader import STRANGER, Reader, Readers
 
-__all__ = ["Finding", "Judgement", "Knowledge", "Reader", "Readers", "judge"]
+__all__ = ["STRANGER", "Finding", "Judgement", "Knowledge", "Reader", "Readers", "judge"]

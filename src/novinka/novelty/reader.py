@@ -22,6 +22,11 @@ class Reader:
     dismissed: frozenset[int] = frozenset()  # article numbers
     muted_sources: frozenset[str] = frozenset()  # case-folded
     muted_words: frozenset[str] = frozenset()
+    starred: tuple[int, ...] = ()  # article numbers, the latest first
+    kept_unread: tuple[int, ...] = ()  # likewise
+
+
+STRANGER = Reader()
 
 
 class Readers:
@@ -35,7 +40,7 @@ class Readers:
     def __getitem__(self, name: str) -> Reader:
         number = self.history.readers.find(name)
         if number < 0:
-            return Reader()
+            return STRANGER
         newest = int(self.history.newest.array[number])
         with self._lock:
             kept = self._kept.pop(name, None)
@@ -66,14 +71,26 @@ def _reader(acts: Acts, history: History, corpus: Corpus) -> Reader:
         for i in quotes[~np.isin(acts.doc[quotes], read)].tolist()
         for doc, sentence in _find_quote(history.phrases[acts.phrase[i]], int(acts.doc[i]), corpus)
     }
+    docs = np.sort(np.concatenate((read, np.fromiter(quoted.values(), np.int64))))
     knowledge = Knowledge(
-        np.unique(np.concatenate((read, np.fromiter(quoted.values(), np.int64)))),
+        docs[np.diff(docs, prepend=-1) > 0],  # np.unique hashes, which takes ten times as long
         np.array(sorted(quoted), np.int64),
         articles(Act.NOT_A_REPEAT),
         articles(Act.NOT_SAME_STORY),
     )
     sources, words = muted(Act.MUTE_SOURCE, Act.UNMUTE_SOURCE), muted(Act.MUTE_WORD, Act.UNMUTE_WORD)
-    return Reader(knowledge, articles(Act.DISMISS), sources, words)
+    starred, kept_unread = _left(acts, Act.STAR, Act.UNSTAR), _left(acts, Act.UNREAD, Act.CLICK, Act.READ)
+    return Reader(knowledge, articles(Act.DISMISS), sources, words, starred, kept_unread)
+
+
+def _left(acts: Acts, mark: Act, *undoing: Act) -> tuple[int, ...]:
+    """The articles that have arrived and still have this mark, the last marked first."""
+    if not len(marked := acts.article[(acts.kind == mark.value) & (acts.doc >= 0)]):
+        return ()
+    touching = np.flatnonzero(np.isin(acts.article, marked, kind="table"))[::-1]
+    touching = touching[np.isin(acts.kind[touching], (mark, *undoing))]
+    last = touching[np.sort(np.unique(acts.article[touching], return_index=True)[1])]
+    return tuple(acts.article[last[acts.kind[last] == mark.value]].tolist())
 
 
 def _standing(acts: Acts) -> Array:

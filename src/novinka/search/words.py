@@ -89,7 +89,9 @@ class Dictionary:
 
     def __init__(self, corpus: Corpus, usage: Usage) -> None:
         self._corpus, self._usage = corpus, usage
-        self._languages = [(number, code, _bit(number)) for number, code in enumerate(corpus.lexicon.languages.since(0))]
+        self._languages = [
+            (number, code, _bit(number)) for number, code in enumerate(corpus.lexicon.languages.since(0))
+        ]
         self._all = sum({bit for _, _, bit in self._languages})
         self._population, self._compounds = corpus.vectors.population, Compounds(corpus.lexicon.terms)
         self._words: dict[str, tuple[Word, ...]] = {}

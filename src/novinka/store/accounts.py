@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -38,6 +39,17 @@ attempts = Table(
     Column("last", BigInteger, nullable=False),
 )
 
+# Every request of an account runs these, and building a query takes longer than running it.
+_ACCOUNT = accounts.select().where(accounts.c.name == sa.bindparam("name"))
+_FEEDS = sa.select(subscriptions.c.feed).where(subscriptions.c.owner == sa.bindparam("owner"))
+
+
+@cache
+def _passes_by(*names: str) -> sa.Select[Any]:
+    valid = passes.c.expires.is_(None) | (passes.c.expires > sa.bindparam("now"))
+    matching = passes.select().filter_by(**{name: sa.bindparam(name) for name in names})
+    return matching.where(valid).order_by(passes.c.created)
+
 
 class AccountTables:
     """The tables, within the caller's connection or transaction."""
@@ -49,7 +61,7 @@ class AccountTables:
         return list(map(_account, self._run(accounts.select().order_by(accounts.c.created, accounts.c.name))))
 
     def get(self, name: str) -> Account | None:
-        row = self._run(accounts.select().where(accounts.c.name == name)).first()
+        row = self._run(_ACCOUNT, {"name": name}).first()
         return _account(row) if row else None
 
     def password(self, name: str) -> str | None:
@@ -74,8 +86,7 @@ class AccountTables:
 
     def passes(self, now: datetime, **where: object) -> list[Pass]:
         """Those that match and have not expired, oldest first."""
-        valid = passes.c.expires.is_(None) | (passes.c.expires > microseconds(now))
-        return list(map(_pass, self._run(passes.select().filter_by(**where).where(valid).order_by(passes.c.created))))
+        return list(map(_pass, self._run(_passes_by(*where), where | {"now": microseconds(now)})))
 
     def remove_passes(self, **where: object) -> int:
         return self._run(passes.delete().filter_by(**where)).rowcount
@@ -93,8 +104,7 @@ class AccountTables:
 
 
 def subscribed_feeds(connection: sa.Connection, owners: Collection[str]) -> tuple[int, ...]:
-    query = sa.select(subscriptions.c.feed).where(subscriptions.c.owner.in_(owners)).distinct()
-    return tuple(sorted(connection.scalars(query)))
+    return tuple(sorted({feed for owner in owners for feed in connection.scalars(_FEEDS, {"owner": owner}).all()}))
 
 
 def _account(row: Any) -> Account:

@@ -58,6 +58,9 @@ _POLLS = sa.select(
     _ADDRESS.label("url"),
     *[feeds.c[name] for name in Poll.__struct_fields__ if name not in ("full_text", "url")],
 ).order_by(feeds.c.due, feeds.c.id)
+_FILED = sa.select(subscriptions.c.folder, subscriptions.c.feed).where(
+    subscriptions.c.owner == sa.bindparam("owner"), subscriptions.c.folder != ""
+)
 _REFETCH = {"etag": "", "modified": "", "digest": "", "due": 0}
 
 
@@ -105,11 +108,11 @@ class FeedTables:
         return sorted(distinct, key=lambda feed: (feed.folder.casefold(), feed.title.casefold(), feed.id))
 
     def folders(self, owner: str) -> dict[str, list[int]]:
-        query = sa.select(subscriptions.c.folder, subscriptions.c.feed).where(subscriptions.c.owner == owner)
         folders: dict[str, list[int]] = {}
-        for folder, feed in sorted(self._run(query).all(), key=lambda row: (row[0].casefold(), row[1])):
-            if folder:
-                folders.setdefault(folder, []).append(feed)
+        for folder, feed in sorted(
+            self._run(_FILED, {"owner": owner}).all(), key=lambda row: (row[0].casefold(), row[1])
+        ):
+            folders.setdefault(folder, []).append(feed)
         return folders
 
     def labels(self, feed: int) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns
+from novinka.arrays import Array, Column, Columns, Memo
 from novinka.corpus import Corpus
 from novinka.topics import lda
 from novinka.topics.bags import Bags, bags_of
@@ -26,8 +26,7 @@ class TopicModel:
         self.weights, self.vocabulary = weights, vocabulary
         self._row_of = np.full(vocabulary.max() + 2, -1, np.int32)  # the last place takes terms that are gone
         self._row_of[vocabulary] = np.where(vocabulary >= 0, np.arange(len(vocabulary)), -1)
-        self._kept_docs = np.full(KEPT_MIXTURES, -1, np.int64)
-        self._kept = np.zeros((KEPT_MIXTURES, weights.shape[1]), np.float32)
+        self._mixtures = Memo(KEPT_MIXTURES)
 
     @cached_property
     def top(self) -> tuple[Array, Array]:
@@ -37,14 +36,8 @@ class TopicModel:
 
     def mixtures(self, corpus: Corpus, docs: Array) -> Array:
         """(docs, topics). A row sums to 1, or is all 0 for a doc with none of the model's terms."""
-        places, vectors = docs % KEPT_MIXTURES, corpus.vectors
-        mixtures: Array = self._kept[places]
-        if len(new := np.flatnonzero(self._kept_docs[places] != docs)):
-            bags = vectors.bounds.array, vectors.terms.array, vectors.counts.array
-            mixtures[new] = lda.fold_in(self.weights, self._row_of, *bags, docs[new])
-            new = new[np.unique(places[new], return_index=True)[1]]
-            self._kept[places[new]], self._kept_docs[places[new]] = mixtures[new], docs[new]
-        return mixtures
+        bags = corpus.vectors.bounds.array, corpus.vectors.terms.array, corpus.vectors.counts.array
+        return self._mixtures.of(docs, lambda new: [lda.fold_in(self.weights, self._row_of, *bags, new)])[0]
 
 
 class Sample(NamedTuple):

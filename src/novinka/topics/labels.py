@@ -46,6 +46,8 @@ class Labeller:
         texts, lexicon = self.corpus.texts, self.corpus.lexicon
         starts, stops = (texts.sentence_words.array[texts.doc_sentences.array[edge]] for edge in (docs, docs + 1))
         words = np.concatenate([texts.words.array[start:stop] for start, stop in zip(starts, stops, strict=True)])
+        if not len(words := words[(terms[:, None] == lexicon.term_of.array[words]).any(axis=0)]):
+            return []
         words, firsts, uses = np.unique(words, return_index=True, return_counts=True)
         words = words[np.lexsort((-firsts, -uses))]  # on a tie the later, since headlines are often in capitals
         matches = terms[:, None] == lexicon.term_of.array[words]

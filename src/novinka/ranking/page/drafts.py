@@ -9,6 +9,7 @@ import xxhash
 from novinka.arrays import Array
 from novinka.model.page import RowPlan
 from novinka.navigation import Navigation
+from novinka.navigation.rows import starts
 from novinka.ranking.candidates import bigness
 from novinka.ranking.page.stock import Stock
 from novinka.ranking.scene import Scene, Taste
@@ -56,11 +57,11 @@ class Drafter:
         self._folders, self._topics, self._navigation = folders, topics, navigation
         self._labeller = Labeller(scene.corpus, lambda _, docs: int(docs[0]))
 
-    def drafts(self, plan: RowPlan, allowed: Array | None) -> Iterator[Draft]:
-        """`allowed` is the mask of the docs that pass the plan's filters, if it has any."""
+    def drafts(self, plan: RowPlan, admits: Callable[[Array], Array] | None) -> Iterator[Draft]:
+        """`admits` says which docs pass the plan's filters, if it has any."""
         stock, catalog = self._stock, self._scene.corpus.catalog
         signals, appeal, reason = stock.blended.signals, stock.appeal, ""
-        members = stock.due if allowed is None else allowed[stock.docs]
+        members = stock.due if admits is None else admits(stock.docs)
         match plan.kind:
             case "section":
                 yield from self._sections(plan, np.flatnonzero(members & stock.due))
@@ -117,22 +118,20 @@ class Drafter:
             yield self._member(plan, name, self._label(terms), group, "On the topic “{title}”")
 
     def _storylines(self, plan: RowPlan, places: Array) -> Iterator[Draft]:
-        catalog, navigation = self._scene.corpus.catalog, self._navigation
-        if not len(navigation.storyline):
-            return
-        of_article = np.full(len(catalog.ids) + 1, -1)
-        of_article[navigation.storyline_article.array] = navigation.storyline.array
-        for code, group in self._groups(places, of_article[catalog.article.array[self._stock.docs[places]]]):
+        articles = self._scene.corpus.catalog.article.array[self._stock.docs[places]]
+        for code, group in self._groups(places, self._navigation.storylines_of(articles)):
             yield self._member(plan, f"{code:x}", self._label(None), group, "In the running storyline “{title}”")
 
     def _groups(self, places: Array, labels: Array) -> Iterator[tuple[int, Array]]:
         """Those with most left to serve, and as many of the largest, which may have been seen. -1 is no label."""
-        places, labels = places[labels >= 0], labels[labels >= 0]
-        found, group, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        left = np.bincount(group, self._stock.open[places], len(found))
+        order = labels.argsort(kind="stable")[np.count_nonzero(labels < 0) :]
+        places, labels = places[order], labels[order]
+        first = starts(labels)
+        edges = np.append(np.flatnonzero(first), len(places))
+        sizes, left = np.diff(edges), np.bincount(first.cumsum() - 1, self._stock.open[places])
         for i in sorted({i for size in (left, sizes) for i in (-size).argsort(kind="stable")[:LARGEST].tolist()}):
-            if sizes[i] >= FEWEST_IN_FAMILY:
-                yield int(found[i]), places[group == i]
+            if sizes.item(i) >= FEWEST_IN_FAMILY:
+                yield labels.item(edges.item(i)), places[edges.item(i) : edges.item(i + 1)]
 
     def _member(
         self,

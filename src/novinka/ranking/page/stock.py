@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import SLOTS, Array, kernel
 from novinka.audience.steps import DAY, WEEK
-from novinka.corpus.catalog import ALWAYS, SECOND
+from novinka.corpus.catalog import SECOND
 from novinka.navigation.rows import starts
 from novinka.ranking.blend import SHORTLIST, blend
 from novinka.ranking.page.cursor import Cursor
@@ -37,13 +37,12 @@ class Stock:
         published = catalog.published.array
         quiet = (shelf.quietness[catalog.source.array[shelf.docs]] > 0) & (published[shelf.docs] >= shelf.newest - WEEK)
         due = np.concatenate((shelf.docs[quiet | (published[shelf.docs] >= cursor.since)], scene.pinned))
-        known, updates = _known_stories(scene, view)
         docs = np.concatenate((due, *extras))
-        docs = np.sort(np.concatenate((docs[~known[story_of[docs]]], scene.pinned, updates)))
+        docs = np.sort(np.concatenate((docs[_last_known(view, docs) < 0], scene.pinned, _updates(scene, view))))
         docs = docs[starts(docs)]
 
         found = blend(scene, taste, docs, SHORTLIST)
-        _, firsts, story = np.unique(story_of[found.docs], return_index=True, return_inverse=True)
+        stories, firsts, story = np.unique(story_of[found.docs], return_index=True, return_inverse=True)
         pin = np.zeros(len(docs))
         for rank, doc in enumerate(scene.pinned[::-1].tolist(), 1):
             pin[found.docs == doc] = rank
@@ -52,19 +51,16 @@ class Stock:
         self.blended = found.taking(order)
         self.docs, self.pin, self.appeal = found.docs[order], pin[order], found.scores[firsts[story]][order]
         self.story = story_of[self.docs].astype(np.int64)
-        self.known = known[self.story]
-        self.due = (
-            np.isin(self.docs, due, kind="table") | self.known
-        )  # the page does not end while one of these is open
+        self.known = _last_known(view, self.docs) >= 0
+        self.due = np.isin(self.docs, due) | self.known  # the page does not end while one of these is open
 
-        gone = np.zeros(len(scene.stories), np.bool_)
-        served = np.array([story for story in cursor.stories if story < len(gone)], np.int64)
-        gone[served] = True
-        gone[[scene.stories.resolve(story) for story in served[scene.stories.merged_into.array[served] >= 0]]] = True
-        dismissed = catalog.latest.array[list(view.reader.dismissed)]
-        gone[story_of[dismissed[dismissed >= 0]]] = True  # or a copy would take the place of what was dismissed
-        self.open = ~gone[self.story]  # not served, and not found wanting
-        self._gone, self._was_open = gone, self.open.copy()
+        served = np.array([story for story in cursor.stories if story < len(scene.stories)], np.int64)
+        merged = [scene.stories.resolve(story) for story in served[scene.stories.merged_into.array[served] >= 0]]
+        dismissed = catalog.latest.array[list(view.reader.dismissed)]  # a copy must not take the place of one
+        gone = np.concatenate((served, np.array(merged, np.int64), story_of[dismissed[dismissed >= 0]]))
+        self._gone, self._group = np.isin(stories, gone), story[order]
+        self.open = ~self._gone[self._group]  # not served, and not found wanting
+        self._was_open = self.open.copy()
 
     def leaders(self, places: Array) -> Array:
         """The first of these places that is open, in each story."""
@@ -73,25 +69,24 @@ class Stock:
 
     def close(self, places: Array) -> None:
         """With the rest of their stories."""
-        self._gone[self.story[places]] = True
-        self.open &= ~self._gone[self.story]
+        self._gone[self._group[places]] = True
+        self.open &= ~self._gone[self._group]
 
     def closed(self) -> list[int]:
         """The stories that this request has served or folded."""
-        return sorted(set(self.story[self._was_open].tolist()) - set(self.story[self.open].tolist()))
+        left = np.zeros_like(self._gone)
+        left[self._group[self.open]] = True
+        return sorted(set(self.story[self._was_open & ~left[self._group]].tolist()))
 
 
-def _known_stories(scene: Scene, view: View) -> tuple[Array, Array]:
-    """Per story, whether the reader knows it; and the docs that have moved those stories on in the last week."""
-    catalog, story_of, knowledge = scene.corpus.catalog, view.story_of, view.reader.knowledge
-    published = catalog.published.array
-    known_until = np.full(len(scene.stories), ALWAYS)
-    np.maximum.at(known_until, story_of[knowledge.docs], published[knowledge.docs])
-    known = known_until > ALWAYS
+def _updates(scene: Scene, view: View) -> Array:
+    """The docs that have moved the reader's stories on in the last week."""
+    catalog, knowledge = scene.corpus.catalog, view.reader.knowledge
     if not len(knowledge.docs):
-        return known, knowledge.docs
-    later = np.flatnonzero(published >= scene.shelf.newest - WEEK)
-    later = later[known[story_of[later]] & (published[later] >= known_until[story_of[later]])]
+        return knowledge.docs
+    published, later = catalog.published.array, catalog.since(scene.shelf.newest - WEEK)
+    last = _last_known(view, later)
+    later = later[(last >= 0) & (published[later] >= published[last]) & scene.visible[later]]
     revised = catalog.latest.array[catalog.article.array[knowledge.docs]]
     revised = revised[revised != knowledge.docs]
     revised = revised[catalog.seen.array[revised] >= catalog.seen.array[-1] - WEEK * SECOND]
@@ -99,4 +94,24 @@ def _known_stories(scene: Scene, view: View) -> tuple[Array, Array]:
     disputed = disputed[(disputed >= 0) & (published[disputed] >= scene.shelf.newest - WEEK)]
     docs = np.concatenate((later[best(published[later], MOST_UPDATES)], revised, disputed))
     docs = docs[scene.visible[docs]]
-    return known, docs[view.welcome(docs)]
+    return docs[view.welcome(docs)]
+
+
+def _last_known(view: View, docs: Array) -> Array:
+    """For each doc, the last published of those in its story that the reader knows; or -1."""
+    published, slots = view.corpus.catalog.published.array, SLOTS.zeros(len(view.story_of))
+    return _last_in_story(view.story_of[docs], view.reader.knowledge.docs, view.story_of, published, slots)
+
+
+@kernel
+def _last_in_story(stories: Array, known: Array, story_of: Array, published: Array, slots: Array) -> Array:
+    for doc in known:
+        held = slots[story_of[doc]]
+        if not held or published[doc] > published[held - 1]:
+            slots[story_of[doc]] = doc + 1
+    last = np.empty(len(stories), np.int64)
+    for i, story in enumerate(stories):
+        last[i] = slots[story] - 1
+    for doc in known:
+        slots[story_of[doc]] = 0
+    return last
