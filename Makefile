@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test drills lint bench
 
 demo: .venv/installed
 	@$(BIN)/novinka demo --serve
 
 test: .venv/installed
 	$(BIN)/pytest
+
+# make drills [ONLY=kills]
+drills: .venv/installed
+	$(BIN)/pytest tests/drills --full --verbose --capture=no $(if $(ONLY),-k "$(ONLY)")
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -89,5 +89,5 @@ def test_a_broken_document_is_refused_with_its_line(articles):
 
 def test_a_document_over_the_limit_is_refused(articles, monkeypatch):
     monkeypatch.setattr(limits, "MAX_DOCUMENT", 40)
-    with pytest.raises(InputError, match="limit of 40 characters for one JSON document; write it as JSON Lines"):
+    with pytest.raises(InputError, match="limit of 40 bytes for one JSON document; write it as JSON Lines"):
         articles(json.dumps(ROWS, indent=2))

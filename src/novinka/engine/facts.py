@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from zipfile import BadZipFile
 
 import msgspec
 import numpy as np
@@ -21,6 +22,10 @@ DELETIONS = (ERASURE, REMOVAL)  # these say that earlier facts are gone
 
 encode = msgspec.json.Encoder().encode
 digest = xxhash.xxh3_64_intdigest
+
+
+class DamagedError(Exception):
+    """A body that is not of its fact's kind."""
 
 
 class _Filed(msgspec.Struct, omit_defaults=True):
@@ -97,4 +102,7 @@ def model_fact(name: str, arrays: Mapping[str, Array]) -> Fact:
 
 def read_model(body: bytes) -> tuple[str, dict[str, Array]]:
     name, _, archive = body.partition(b"\n")
-    return name.decode(), dict(np.load(io.BytesIO(archive), allow_pickle=False))
+    try:
+        return name.decode(), dict(np.load(io.BytesIO(archive), allow_pickle=False))
+    except (BadZipFile, EOFError, ValueError) as error:
+        raise DamagedError("a model cannot be read") from error

@@ -41,6 +41,12 @@ class Follower:
         """Does the state have traces of facts that were deleted since?"""
         return self.deleted > self._born
 
+    def is_astray(self, head: int) -> bool:
+        """Has the log been rolled back to before the mark? A fact that is only missing may have been deleted."""
+        mark = self.state.mark
+        entry = self._log.entry(mark.position)
+        return entry.logged != mark.logged if entry else head < mark.position
+
     def catch_up(self, head: int, *, has_turn: bool = False) -> None:
         if self.state.mark.position >= head:
             return
@@ -60,7 +66,7 @@ class Follower:
     def take(self, entries: list[Entry], *, has_turn: bool = False) -> None:
         try:
             self.state.apply(entries)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeError, facts.DamagedError) as error:
             span = f"{entries[0].position} to {entries[-1].position}"
             raise StoreError(f"the log is damaged, among facts {span} ({error}); restore a backup") from error
         self.deleted = max([self.deleted, *[entry.position for entry in entries if entry.kind in facts.DELETIONS]])

@@ -55,7 +55,7 @@ class Replica:
         is_late = time.monotonic() - self._followed >= self._lag and not (self._lag and self._stepping)
         if self._follower is None or is_late:
             self._followed = time.monotonic()
-            return self._follow(self.log.head()).state
+            return self._follow(self._head()).state
         return self._follower.state
 
     def is_behind(self) -> bool:
@@ -205,7 +205,7 @@ class Replica:
     def _step_to_head(self) -> Follower:
         """Follow the log a few transactions at a time. Between them, requests that allow a lag are answered."""
         with self.lock:
-            head, started = self.log.head(), time.monotonic()
+            head, started = self._head(), time.monotonic()
             follower = self._follower or self._follow(head)
             self._stepping += 1
         try:
@@ -221,6 +221,14 @@ class Replica:
                 self._stepping -= 1
                 self._followed = max(self._followed, started)
         return follower
+
+    def _head(self) -> int:
+        """With `lock` held. A state that has followed facts which the log no longer has is dropped."""
+        head, follower = self.log.head(), self._follower
+        if follower and head != follower.state.mark.position and follower.is_astray(head):
+            logger.warning("the database has gone back in time, as after a restore; reading it afresh")
+            self._follower, self._scrubbed = None, 0
+        return head
 
     def _discard(self) -> None:
         self._follower = None

@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from html.parser import HTMLParser
 from typing import Any
 
 from protego import Protego
@@ -13,7 +11,7 @@ from novinka.feeds.door import AGENT, Door, FetchError, Response
 from novinka.feeds.hosts import PausedError
 from novinka.formats.documents import page_cells
 from novinka.formats.links import resolved, web_link
-from novinka.formats.web_text import decoded
+from novinka.formats.web_text import TagReader, decoded
 from novinka.model.article import MAX_TEXT
 from novinka.model.feed import Item
 
@@ -28,14 +26,13 @@ _MAX_ADVERTISED = 5
 def feeds_near(page: Response) -> tuple[list[str], list[str]]:
     """The feeds that a page advertises, and the usual places of one that it does not."""
     links = _FeedLinks()
-    with suppress(AssertionError):  # how it rejects a malformed declaration
-        links.feed(decoded(page.body[:MAX_PAGE], page.charset))
+    links.feed(decoded(page.body[:MAX_PAGE], page.charset))
     base = resolved(page.url, links.base)
     advertised = (web_link(base, link) for _, link in sorted(links.found, key=lambda found: found[0]))
     return list(filter(None, advertised))[:_MAX_ADVERTISED], [resolved(page.url, place) for place in _USUAL_PLACES]
 
 
-class _FeedLinks(HTMLParser):
+class _FeedLinks(TagReader):
     def __init__(self) -> None:
         super().__init__()
         self.base = ""

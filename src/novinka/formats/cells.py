@@ -8,7 +8,10 @@ import msgspec
 
 from novinka.errors import FieldError
 from novinka.model import EVENT_TYPES
+from novinka.model.event import MAX_LISTED
+from novinka.model.fields import MAX_NAME
 
+_LONGEST_LIST = MAX_LISTED * (MAX_NAME + 10)  # characters
 _BLANKS = {"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "\\n"}
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
 _TYPES = {kind.replace("_", ""): kind for kind in EVENT_TYPES}
@@ -46,6 +49,8 @@ def _flag(text: str) -> bool | str:
 
 
 def _ids(text: str) -> object:
+    if len(text) > _LONGEST_LIST:
+        raise FieldError("shown", f"is longer than the limit of {MAX_LISTED:,} items allows")
     if text[0] in "[{":
         try:
             return msgspec.json.decode(text, type=list[Any])

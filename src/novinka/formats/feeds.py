@@ -22,6 +22,7 @@ from novinka.model.feed import Item, Listing, without_login
 LISTED_BY = "listed_by"  # in metadata: the feed's own title, by which it knows a saved copy of its items
 _ROOTS = ("rss", "feed", "rdf")
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
+_ITEM = re.compile(r"<(?:\w{1,32}:)?(?:item|entry)[\s/>]", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _MAX_LABEL = 200
@@ -103,7 +104,7 @@ def _xml_feed(text: str) -> tuple[dict[str, str], Iterator[_Entry]]:
         raise NotAFeedError("is a web page, not a feed" if root == "html" else "is not an RSS, Atom or JSON feed")
     if text.count("<") + text.count("&") > limits.MAX_MARKUP:
         raise InputError(f"holds more than the limit of {limits.MAX_MARKUP:,} tags and entities")
-    _check_count(text.count("</item>") + text.count("</entry>"))
+    _check_count(sum(1 for _ in _ITEM.finditer(text)))
     try:
         # Given bytes or text, it would open the file or URL that they name.
         parsed = feedparser.parse(io.BytesIO(mended(text).encode()), sanitize_html=False, resolve_relative_uris=False)

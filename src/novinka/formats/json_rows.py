@@ -12,7 +12,7 @@ from novinka.errors import InputError
 from novinka.formats import limits
 from novinka.formats.columns import Columns
 from novinka.formats.rows import BadRow, Row, Rows
-from novinka.formats.streams import Stream, joined, text_fault
+from novinka.formats.streams import Stream, first_pieces, text_fault
 
 _OPENING = re.compile(
     r"""
@@ -31,20 +31,21 @@ def is_json(head: bytes) -> bool:
 
 
 def json_rows(stream: Stream, columns: Columns) -> Rows:
-    lines = stream.lines(json.detect_encoding(stream.head), limits.MAX_DOCUMENT)
+    pieces = stream.pieces(json.detect_encoding(stream.head), limits.MAX_ROW)
     blank, opening = 0, []
-    for line in lines:
-        if not line.isspace():
-            opening = [line, *islice(lines, 4)]
+    for piece in pieces:
+        if not piece.isspace():
+            opening = [piece, *islice(pieces, 4)]
             break
         blank += 1
     if _is_record_per_line(opening):
-        return _lines(stream.name, chain(opening, lines), blank + 1)
-    return _document(stream.name, chain(opening, lines), blank + 1, columns)
+        return _lines(stream.name, first_pieces(chain(opening, pieces), limits.MAX_ROW), blank + 1)
+    return _document(stream.name, chain(opening, pieces), blank + 1, columns)
 
 
 def _is_record_per_line(opening: list[str]) -> bool:
-    lines = [line.strip() for line in opening if not line.isspace()]
+    cut = first_pieces(iter(opening), limits.MAX_ROW)
+    lines = [line.strip() if len(line) <= limits.MAX_ROW else line[0] + "…" for line in cut if not line.isspace()]
     if len(lines) < 2 or lines[0].startswith("[") or lines[0].endswith(("[", "{")):
         return False
     # Within one document, an object can follow only one of three marks.
@@ -111,11 +112,16 @@ def _after_gap(text: str, position: int) -> int:
 
 
 def _whole(name: str, lines: Iterable[str]) -> str:
-    text = joined(lines, limits.MAX_DOCUMENT)
-    if fault := text_fault(text, limits.MAX_DOCUMENT):
-        advice = " for one JSON document; write it as JSON Lines" if len(text) > limits.MAX_DOCUMENT else ""
-        raise InputError(f"{name}: {fault}{advice}")
-    return text
+    content = bytearray()  # as text, one emoji would make every character take four bytes
+    for line in lines:
+        try:
+            content += line.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{name}: {text_fault(line, len(line))}") from None
+        if len(content) > limits.MAX_DOCUMENT:
+            limit = f"the limit of {limits.MAX_DOCUMENT:,} bytes for one JSON document"
+            raise InputError(f"{name}: is over {limit}; write it as JSON Lines")
+    return content.decode()
 
 
 def _wrapped(name: str, value: object, columns: Columns) -> list[Any] | None:

@@ -1,7 +1,7 @@
 """Limits on size, each well above real use. Those on single fields are in `novinka.model`."""
 
 MAX_ROW = 32_000_000  # characters in one line, table row, text file or page
-MAX_DOCUMENT = 256_000_000  # characters in a JSON document, which is held whole
+MAX_DOCUMENT = 256_000_000  # bytes in a JSON document, which is held whole
 MAX_INFLATION = 500  # news packs about 3 to 1 and click logs 10 to 1; gzip can reach 1,000
 FREE_INFLATION = 16_000_000  # bytes that may unpack at any ratio
 MAX_ROWS_ABOVE_HEADER = 100

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from html.parser import HTMLParser
 from itertools import groupby
 from operator import attrgetter
 from typing import BinaryIO
@@ -13,7 +12,7 @@ from novinka.errors import InputError
 from novinka.formats import limits
 from novinka.formats.rows import BadRow
 from novinka.formats.streams import Stream
-from novinka.formats.web_text import decoded, mended, root_of
+from novinka.formats.web_text import TagReader, decoded, mended, root_of
 from novinka.model.feed import Feed, Subscription
 
 _NAMESPACE = "urn:novinka"
@@ -67,7 +66,7 @@ def _outline(feed: Feed) -> str:
     return f"<outline {' '.join(f'{name}={quoteattr(value)}' for name, value in attributes.items() if value)}/>"
 
 
-class _Outlines(HTMLParser):
+class _Outlines(TagReader):
     """Exports are often not well-formed XML, which an HTML parser does not mind."""
 
     def __init__(self) -> None:

@@ -45,12 +45,14 @@ class Stream(io.RawIOBase):
 
     def lines(self, encoding: str, limit: int) -> Iterator[str]:
         """Lines with their ends. A longer one is cut at `limit` + 1 characters; undecodable bytes become surrogates."""
+        return first_pieces(self.pieces(encoding, limit), limit)
+
+    def pieces(self, encoding: str, limit: int) -> Iterator[str]:
+        """As `lines`, but the rest of a longer line follows, in pieces."""
         text = io.TextIOWrapper(io.BufferedReader(self), encoding, errors="surrogateescape", newline="")
         try:
-            while line := text.readline(limit + 1):
-                yield line
-                while len(line) > limit and line[-1] not in "\r\n":
-                    line = text.readline(limit + 1)
+            while piece := text.readline(limit + 1):
+                yield piece
         except UnicodeError:  # UTF-16 and UTF-32 cannot carry on past bad bytes
             self.damage = self.damage or f"the {encoding} text is damaged or cut short; the rest was not read"
 
@@ -93,6 +95,14 @@ def text_encoding(stream: Stream) -> str:
             f"{stream.name}: is not text; unpack an archive first (only gzip is read), and save a workbook as CSV"
         )
     return "utf-8" if encoding == "ascii" else encoding  # only the beginning was seen
+
+
+def first_pieces(pieces: Iterator[str], limit: int) -> Iterator[str]:
+    """Of each line from `Stream.pieces`, the first."""
+    for piece in pieces:
+        yield piece
+        while len(piece) > limit and piece[-1] not in "\r\n":
+            piece = next(pieces, "")
 
 
 def joined(lines: Iterable[str], limit: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from html.entities import html5
+from html.parser import HTMLParser
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DECLARED = re.compile(rb"<\?xml[^>]{0,100}encoding|<meta[^>]{0,200}charset", re.IGNORECASE)
@@ -9,7 +10,21 @@ _REFERENCE = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(#\d{1,8};|#x[\da-fA-F]{1,8};|\w{1,32};)?", re.S
 )
 _PROLOG = re.compile(r"<!--.*?(?:-->|\Z)|<([A-Za-z][\w.-]*+:)?([A-Za-z][\w.-]*+)", re.S)
+_NO_CHARACTER = re.compile(r"&#\d{100,};?")  # Python refuses to convert thousands of digits
 _BEFORE_ROOT = frozenset({"br", "b"})  # of the warnings that PHP prints above a document
+
+
+class TagReader(HTMLParser):
+    """An HTMLParser that no input makes raise."""
+
+    def feed(self, data: str) -> None:
+        super().feed(_NO_CHARACTER.sub("\ufffd", data))
+
+    def parse_marked_section(self, i: int, report: bool = True) -> int:
+        try:
+            return super().parse_marked_section(i, report)
+        except AssertionError:  # how it rejects one such as <![x
+            return self.parse_bogus_comment(i, report)
 
 
 def decoded(body: bytes, charset: str = "") -> str:

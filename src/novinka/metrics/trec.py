@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import os
 import re
 import zlib
@@ -166,11 +167,7 @@ def _text(path: Path) -> bytes:
     try:
         text = path.read_bytes()
         if text.startswith(b"\x1f\x8b"):
-            limit = max(_FREE_INFLATION, MAX_INFLATION * len(text))
-            with gzip.open(path) as file:
-                text = file.read(limit)
-                if file.read(1):
-                    raise InputError(f"{path}: unpacks to over {MAX_INFLATION} times its size; unpack it first")
+            text = _inflated(path, io.BytesIO(text))
         if not text.isascii():
             wide = text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects output
             text = text.decode("utf-16" if wide else "utf-8-sig").encode()
@@ -179,6 +176,15 @@ def _text(path: Path) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def _inflated(path: Path, packed: io.BytesIO) -> bytes:
+    text = io.BytesIO()
+    with gzip.open(packed) as file:
+        while text.write(file.read(1 << 20)):
+            if text.tell() > max(_FREE_INFLATION, MAX_INFLATION * packed.tell()):
+                raise InputError(f"{path}: unpacks to over {MAX_INFLATION} times its size; unpack it first")
+    return text.getvalue()
 
 
 def _single_spaced(text: bytes) -> bytes:

@@ -19,6 +19,8 @@ from novinka.store import schema
 LOCK_WAIT = 60  # seconds that a writer waits for another
 _SCRUB_WAIT = 1  # seconds. Writers wait meanwhile
 _NEARLY_FULL = 1 << 20  # bytes
+# A host that has vanished is given up on in half a minute, and not in the kernel's quarter of an hour or more.
+_PATIENCE = {"connect_timeout": "30", "keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
 _ADVISORY_LOCK = int.from_bytes(b"novinka")
 
 
@@ -84,7 +86,7 @@ class Database:
         """The first fault in SQLite's own structures, if any. PostgreSQL's are its administrator's to check."""
         with self.reading() as connection:
             found = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one() if self.is_sqlite else "ok"
-        return "" if found == "ok" else str(found)
+        return "" if found == "ok" else " ".join(str(found).split())
 
     def compiled(self, statement: sa.ClauseElement) -> str:
         """SQL with positional parameters, for the few statements too hot to go through SQLAlchemy each time."""
@@ -138,6 +140,8 @@ class Database:
             cause = f"another process has kept it locked for {LOCK_WAIT} s; let that finish or stop it, and try again"
         elif code.startswith("SQLITE_CORRUPT"):
             cause = f"it is damaged ({cause}); restore a backup"
+        elif code == "SQLITE_NOTADB":
+            cause = "it is not a database, or it is damaged; check the path, or restore a backup"
         elif not self.is_sqlite and code[:2] in ("", "08", "57"):
             cause = f"PostgreSQL is not answering ({cause}); check the URL and the server, and try again"
         return StoreError(f"cannot use the store {self.name}: {cause}")
@@ -186,7 +190,7 @@ class Database:
         self.name = url.difference_update_query(["password"]).render_as_string(hide_password=True)
         self.index_folder = platformdirs.user_cache_path("novinka") / xxhash.xxh3_64_hexdigest(self.name.encode())
         try:
-            url = url.set(drivername="postgresql+psycopg")
+            url = url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
             # With no cap on connections, or writers who wait for the lock would leave none for readers.
             return sa.create_engine(
                 url, isolation_level="AUTOCOMMIT", paramstyle="format", pool_pre_ping=True, max_overflow=-1
@@ -196,11 +200,14 @@ class Database:
 
     def _migrate(self) -> None:
         with self.reading() as connection:
-            if self._revision(connection) == schema.REVISION:
-                return
-            if self.is_sqlite:
+            is_current = self._revision(connection) == schema.REVISION
+            if self.is_sqlite and not is_current:
                 connection.exec_driver_sql("PRAGMA auto_vacuum=FULL")  # so that the file shrinks as facts are deleted
-                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            if self.is_sqlite:  # a copy that SQLite's own tools made has lost the mode
+                with suppress(sa.exc.OperationalError):  # it is read-only, or another process is setting the mode
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        if is_current:
+            return
         from novinka.store import migrations
 
         with self.writing() as connection:
