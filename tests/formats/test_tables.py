@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from novinka.errors import InputError
 from novinka.formats import BadRow, limits
+from novinka.formats.mind import read_news
 from novinka.model import Article
 
 TABLE = 'id,headline,body\na1,Café reopens,"Yes, it’s ""back"".\nAt last."\na2,Bridge closes,For a week.\n'
@@ -107,3 +108,18 @@ def test_any_quoted_table_reads_back(articles, cells, separator, ending):
     writer = csv.writer(out, delimiter=separator, lineterminator=ending, quoting=csv.QUOTE_ALL)
     writer.writerows([("id", "title", "text"), *(("a", *row) for row in cells)])
     assert [(a.title, a.text) for a in articles(out.getvalue())] == cells
+
+
+def test_a_row_of_totals_is_no_event(events):
+    table = "reader,article,time,dwell\nTotal,101,2025-03-14 09:30,12\nTotal,101,,12\n"
+    kept, refused = events(table)
+    assert (kept.reader, refused.place) == ("Total", "input, line 3")
+    assert "totals" in refused.cause
+
+
+def test_mind_news_that_a_spreadsheet_saved(tmp_path):
+    lines = ["My export\t\t\t\t", '"N1"\t"news"\t"world"\t"A ""b"""\t""', 'N2\tnews\tworld\t"Quoted"\tText']
+    (tmp_path / "news.tsv").write_text("\n".join(lines))
+    heading, *found = read_news(tmp_path / "news.tsv")
+    assert isinstance(heading, BadRow)
+    assert [(article.id, article.title) for article in found] == [("N1", 'A "b"'), ("N2", '"Quoted"')]

@@ -144,6 +144,8 @@ def test_pseudo_relevance_finds_other_words(news):
         '[\n {"id": 1,\n "query": "café, tea"},\n {"id": 2, "query": "\\"x y\\" z"}\n]'.encode(),
         '<top>\n<num> Number: 1\n<title> café,\ntea\n<desc>no</top><top><num>2</num><title>"x y" z</title>'.encode(),
         '<topics><topic number="1"><query>café, tea</query></topic>\n<topic number="2"><query>"x y" z</query>'.encode(),
+        '"1.0"\t"café, tea"\n"2.0"\t"""x y"" z"'.encode(),
+        'Query\ncafé, tea\n"x y" z'.encode(),
         '1 café, tea\n2 "x y" z'.encode(),
         'café, tea\n\n"x y" z'.encode(),
     ],
@@ -161,7 +163,7 @@ def test_ids_that_are_not_bare_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "no queries"), ("1\ta\n1\tb", "two"), ("1\ta\nb", "columns"),
+        ("", "no queries"), ("1\ta\n1\tb", "two"), ("1\ta\nb", "columns"), ("Report\t\n1\ta", "no text"),
         ("<top><num>1<title>a</top><top><num>2<desc>b</top>", "needs a number and a title"),
         pytest.param('{"id": ' + "[" * 100_000, "queries: ", id="nested"),
     ],

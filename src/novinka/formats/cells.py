@@ -25,6 +25,25 @@ def is_blank(text: str) -> bool:
     return text.strip().lower() in _BLANKS
 
 
+def plain_id(text: str) -> str:
+    """A data frame writes 101 as 101.0 once its column has a gap."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
+def unquoted(cell: str, always: bool = False) -> str:
+    """Undo a spreadsheet's quoting, which is told from a phrase by its doubled marks."""
+    cell = cell.strip()
+    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and (always or '""' in cell)
+    return cell[1:-1].replace('""', '"') if quoted else cell
+
+
+def tabbed(line: str) -> list[str]:
+    """The cells of a line in a format with no quoting, which a spreadsheet may have added all the same."""
+    cells = line.split("\t")
+    all_quoted = line.startswith('"') and all(cell.startswith('"') for cell in cells if cell)
+    return [unquoted(cell, always=all_quoted or i == 0) for i, cell in enumerate(cells)]
+
+
 def tidy_article(cells: dict[str, Any]) -> dict[str, Any]:
     if isinstance(source := cells.get("source"), dict) and "name" in source:  # as news APIs give it
         cells["source"] = source["name"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from novinka.errors import InputError
 from novinka.formats import limits
+from novinka.formats.cells import tabbed
 from novinka.formats.rows import BadRow
 from novinka.formats.streams import Stream, text_encoding, text_fault
 from novinka.model import Article, Event
@@ -17,7 +18,7 @@ HISTORY_AGE = timedelta(days=8)
 def read_news(path: Path) -> Iterator[Article | BadRow]:
     for place, cells in _rows(path):
         try:
-            if len(cells) < 4:
+            if not any(cells[3:5]):
                 raise InputError("expected id, category, subcategory, title and abstract, with tabs between")
             fields = zip(("id", "category", "subcategory", "title", "text", "url"), cells, strict=False)
             yield Article.checked(dict(fields) | {"language": "en"})
@@ -59,6 +60,11 @@ def _time(text: str) -> datetime:
     raise InputError(f"{text!r:.60} is not a time like 11/15/2019 8:55:22 AM")
 
 
+def _cells(line: str) -> list[str]:
+    """Titles have quotation marks of their own, so none is taken out unless even the id has them."""
+    return tabbed(line) if line.startswith('"') else line.split("\t")
+
+
 def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
     try:
         with path.open("rb") as file:
@@ -67,7 +73,7 @@ def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
                 if fault := text_fault(line, limits.MAX_ROW):
                     raise InputError(f"{path}, line {number}: {fault}")
                 if line.strip():
-                    yield f"{path}, line {number}", line.rstrip("\r\n").split("\t")
+                    yield f"{path}, line {number}", _cells(line.rstrip("\r\n"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from None
     if stream.damage:

@@ -12,6 +12,7 @@ import msgspec
 
 from novinka.errors import InputError
 from novinka.formats import limits
+from novinka.formats.cells import plain_id, tabbed, unquoted
 from novinka.formats.streams import Stream, joined, text_encoding, text_fault
 from novinka.model import Pick
 
@@ -38,8 +39,10 @@ def read_queries(path: Path) -> list[NamedQuery]:
             raise InputError(fault)
         queries: dict[str, str] = {}
         for id, query in _pairs(text.lstrip("\ufeff")):
-            if not (id := id.strip()):
+            if not (id := plain_id(id.strip())):
                 raise InputError(f"the query {query!r:.60} has no id")
+            if not query.strip():
+                raise InputError(f"the query with the id {id!r:.60} has no text; remove its line")
             if id in queries:
                 raise InputError(f"two queries have the id {id!r:.60}")
             queries[id] = " ".join(query.split())
@@ -78,7 +81,9 @@ def _pairs(text: str) -> Iterable[tuple[str, str]]:
     if any("\t" in line.strip() for line in lines):
         return _table(lines, "\t", ["id", "query"])
     if lines and all(numbered := [_NUMBERED.fullmatch(line.strip()) for line in lines]):
-        return [(found[1], _unquoted(found[2])) for found in numbered if found]
+        return [(found[1], unquoted(found[2])) for found in numbered if found]
+    if lines and _plain(lines[0]) in ("query", "query_text"):  # a table of one column
+        del lines[0]
     return [(str(number), line) for number, line in enumerate(lines, 1)]
 
 
@@ -92,7 +97,7 @@ def _topic(topic: str) -> tuple[str, str]:
 def _table(lines: list[str], delimiter: str, header: list[str]) -> Iterator[tuple[str, str]]:
     # With tabs, a quotation mark is more likely to open a phrase than a cell.
     rows = (
-        ([_unquoted(cell, always=i == 0) for i, cell in enumerate(line.split("\t"))] for line in lines)
+        map(tabbed, lines)
         if delimiter == "\t"
         else csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     )
@@ -112,10 +117,3 @@ def _named(row: dict[str, Any]) -> tuple[str, str]:
 
 def _plain(name: str) -> str:
     return re.sub("[ -]", "_", name.strip('" ').lower())
-
-
-def _unquoted(cell: str, always: bool = False) -> str:
-    """Undo a spreadsheet's quoting, which is told from a phrase by its doubled marks."""
-    cell = cell.strip()
-    quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and (always or '""' in cell)
-    return cell[1:-1].replace('""', '"') if quoted else cell

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from novinka.errors import InputError
 from novinka.formats import limits
+from novinka.formats.cells import plain_id
 from novinka.formats.columns import Columns
 from novinka.formats.quoting import Layout, split_cells
 from novinka.formats.rows import BadRow, Row, Rows
 from novinka.formats.streams import Stream
 
 _SEPARATORS = ",\t;|"
+_TOTALS = frozenset({"Total", "TOTAL", "Totals", "Grand Total", "Grand total", "Sum"})
 _ID_FIELDS = ("id", "reader", "article", "session")
 
 
@@ -58,12 +60,12 @@ def table_rows(stream: Stream, encoding: str, header: Header, columns: Columns) 
         place = f"{stream.name}, line {number}"
         if isinstance(record, str):
             yield BadRow(place, record)
+        elif record and record[0] in _TOTALS and "" in record and not any(map(str.isalpha, "".join(record[1:]))):
+            yield BadRow(place, "looks like a spreadsheet's row of totals; remove it")
         elif any(record) and record != header.names:  # joined files repeat their header
             cells = dict(zip(names, record, strict=False))
             for column in ids:
-                # A data frame writes 101 as 101.0 once its column has a gap.
-                if cells[column].endswith(".0") and cells[column][:-2].isdigit():
-                    cells[column] = cells[column][:-2]
+                cells[column] = plain_id(cells[column])
             yield Row(place, cells, padded=True)
 
 
