@@ -67,6 +67,7 @@ def answers(engine, article="0-0", reader="r0"):
         "recommend": engine.recommend(reader, at=NOW),
         "search": engine.search("harbour bridge council", at=NOW),
         "stories": engine.stories(limit=50, days=None, at=NOW),
+        "latest": engine.latest(reader=reader, at=NOW),
         "front_page": engine.front_page(reader, at=NOW),
     }
 

@@ -19,6 +19,7 @@ either = st.sampled_from([0, 1])
 readers = st.sampled_from(READERS)
 ids = st.sampled_from(list(POOL))  # an event or a rule may come before its article
 times = st.integers(0, 3000).map(lambda minutes: NOW - timedelta(minutes=minutes))
+days = st.sampled_from([0.2, 0.5, 1, 2, 1000])
 acts = st.one_of(
     st.fixed_dictionaries({"type": st.sampled_from(ON_ARTICLE), "article": ids}),
     st.fixed_dictionaries({"type": st.just("click"), "article": ids, "dwell": st.integers(0, 90)}),
@@ -34,7 +35,7 @@ class Histories(RuleBasedStateMachine):
         super().__init__()
         self.target, self.engines = target, [Engine.open(target), Engine.open(target)]
         self.texts, self.events = {}, {}  # what the store should hold
-        self.unpurged = set()  # the engines whose totals may still count an erased reader
+        self.unpurged = set()  # the engines whose totals may still count what was deleted
         self.steps = 0
 
     @initialize(count=st.integers(0, len(POOL)))
@@ -84,6 +85,18 @@ class Histories(RuleBasedStateMachine):
             assert not list(engine.history(reader))
             assert engine.marks(reader, self.texts, at=NOW) == engine.marks("a stranger", self.texts, at=NOW)
 
+    @rule(which=either, articles=days, events=days)
+    def prune(self, which, articles, events):
+        engine = self.engines[which]
+        starred = {id for reader in READERS for id in engine.marks(reader, self.texts, at=NOW).starred}
+        pruned = engine.prune(keep_articles=articles, keep_events=events, at=NOW)
+        texts, kept = self.contents(engine)
+        assert starred <= texts.keys()
+        assert texts.items() <= self.texts.items()
+        assert kept.items() <= self.events.items()
+        assert (pruned.articles, pruned.events) == (len(self.texts) - len(texts), len(self.events) - len(kept))
+        self.texts, self.events, self.unpurged = texts, kept, {1 - which}
+
     @rule(which=either)
     def maintain(self, which):
         self.engines[which].maintain(at=NOW)
@@ -111,8 +124,11 @@ class Histories(RuleBasedStateMachine):
         found = answers(engine, article, reader)
         with rebuilt(self.target) as fresh:
             assert found == answers(fresh, article, reader)
-        assert {article.id: article.text for article in engine.export_articles()} == self.texts
-        assert {event.id: event.reader for event in engine.export_events()} == self.events
+        assert self.contents(engine) == (self.texts, self.events)
+
+    def contents(self, engine):
+        texts = {article.id: article.text for article in engine.export_articles()}
+        return texts, {event.id: event.reader for event in engine.export_events()}
 
     def teardown(self):
         try:
