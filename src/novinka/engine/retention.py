@@ -80,7 +80,7 @@ def _times(state: State) -> Array:
     times = np.where(has_arrived, catalog.seen.array, catalog.published.array * SECOND)
     times[catalog.timed.array] = np.maximum(times[catalog.timed.array], catalog.embargo.array)
     times[~catalog.live.array] = ALWAYS
-    for group in (state.carriage.families(state.corpus)[catalog.article.array], state.stories.of_doc.array):
+    for group in (state.carriage.families(catalog.article.array), state.stories.of_doc.array):
         latest = np.full(group.max(initial=0) + 1, ALWAYS)
         np.maximum.at(latest, group, times)
         times = latest[group]
