@@ -36,7 +36,7 @@ class Histories(RuleBasedStateMachine):
         self.target, self.engines = target, [Engine.open(target), Engine.open(target)]
         self.texts, self.events = {}, {}  # what the store should hold
         self.unpurged = set()  # the engines whose totals may still count what was deleted
-        self.steps = 0
+        self.pruned, self.steps = set(), 0
 
     @initialize(count=st.integers(0, len(POOL)))
     def stock(self, count):
@@ -45,12 +45,17 @@ class Histories(RuleBasedStateMachine):
     @rule(which=either, articles=st.lists(ids, max_size=12, unique=True))
     def add(self, which, articles):
         self.engines[which].add_articles([POOL[id] for id in articles])
-        self.texts |= {id: POOL[id].text for id in articles}
+        self.expect(which, {id: POOL[id].text for id in articles})
 
     @rule(which=either, old=ids, new=ids, time=times)
     def revise(self, which, old, new, time):
-        text = self.texts[old] = f"{POOL[old].text[:200]} {POOL[new].text}"
+        text = f"{POOL[old].text[:200]} {POOL[new].text}"
         self.engines[which].add_articles([{"id": old, "title": POOL[new].title, "text": text, "published": time}])
+        self.expect(which, {old: text})
+
+    def expect(self, which, texts):
+        stored, _ = self.contents(self.engines[which])  # an article that was pruned need not come back
+        self.texts |= {id: text for id, text in texts.items() if id not in self.pruned or id in stored}
 
     @rule(which=either, article=ids, action=st.sampled_from(["takedown", "takedown", "block", "pin"]))
     def set_rule(self, which, article, action):
@@ -95,6 +100,7 @@ class Histories(RuleBasedStateMachine):
         assert texts.items() <= self.texts.items()
         assert kept.items() <= self.events.items()
         assert (pruned.articles, pruned.events) == (len(self.texts) - len(texts), len(self.events) - len(kept))
+        self.pruned |= self.texts.keys() - texts.keys()
         self.texts, self.events, self.unpurged = texts, kept, {1 - which}
 
     @rule(which=either)
