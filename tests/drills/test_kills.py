@@ -136,7 +136,7 @@ def test_during_posts_to_a_server(killer, target, monkeypatch):
             for write in killer.writes():
                 client.post(f"{address.value.decode()}/v1/events", json=events(write)).raise_for_status()
 
-    monkeypatch.setattr(run, "warm", lambda engine: None)
+    monkeypatch.setattr("novinka.server.answering.warm", lambda engine: None)
     with Engine.open(target) as engine:
         engine.add_articles(articles(0))
         key = engine.create_key().token
