@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from novinka.errors import BadRowsError, InputError, NotFoundError, NovinkaError, StoreError
+from novinka.errors import BadRowsError, ClusterError, InputError, NotFoundError, NovinkaError, StoreError
 
 if TYPE_CHECKING:
     from novinka.engine import Engine
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Article",
     "BadRowsError",
+    "ClusterError",
     "Engine",
     "Event",
     "InputError",

@@ -52,6 +52,10 @@ class StoreTooNewError(StoreError):
         super().__init__(f"this store was written by a newer Novinka ({found}); upgrade the package to open it")
 
 
+class ClusterError(NovinkaError):
+    """A Dask cluster cannot be reached, or cannot do the work."""
+
+
 class SignInError(NovinkaError):
     """A wrong name, password or link."""
 

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from novinka.engine import Engine
     from novinka.settings import Settings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers, like tcp://10.0.0.5:8786.")
+]
 Limit = Annotated[int, typer.Option("--limit", "-n", help="How many to show.")]
 
 
@@ -46,3 +51,12 @@ def opened_at(target: str, *, create: bool) -> Iterator[Engine]:
     notice = "Compiling for this machine. This takes a while, but only the first time."
     with on_first_compile(lambda: complain(notice)), Engine.open(target, create=create) as engine:
         yield engine
+
+
+def executor_at(cluster: str | None) -> AbstractContextManager[Executor | None]:
+    import logging
+
+    from novinka.cluster import connect
+
+    logging.getLogger("distributed.client").disabled = True  # it prints a traceback for what our errors say in a line
+    return nullcontext() if cluster is None else connect(cluster)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from novinka.cli.context import AsJson, opened
+from novinka.cli.context import AsJson, Cluster, executor_at, opened
 from novinka.cli.data import DateOrder, Map, Timezone, _Rows
 from novinka.errors import InputError
 
@@ -117,6 +117,7 @@ def replay(
     arrival: Annotated[
         Literal["published", "first-event"], typer.Option(help="From when an article can be offered.")
     ] = "published",
+    cluster: Cluster = None,
     mapping: Map = None,
     date_order: DateOrder = None,
     timezone: Timezone = None,
@@ -129,6 +130,7 @@ def replay(
     from novinka.reports import findings
 
     with (
+        executor_at(cluster) as executor,
         _log(context, articles or [], events or [], mind, (mapping, date_order, timezone)) as log,
         _progress("Replaying") as progress,
     ):
@@ -141,6 +143,7 @@ def replay(
             every=every,
             limit=limit,
             by_date=arrival == "published",
+            executor=executor,
             progress=progress,
         )
     if html:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from novinka.cli.context import AsJson, Limit, opened
+from novinka.cli.context import AsJson, Cluster, Limit, executor_at, opened
 
 if TYPE_CHECKING:
     from novinka.model.topics import Dynamics
@@ -49,13 +49,18 @@ def dynamics(
     topics: Annotated[int | None, typer.Option(help="How many to fit a day. Default: 1 per 4 articles, to 50.")] = None,
     zone: Annotated[str, typer.Option(help="Whose days to count by, like Europe/Bratislava.")] = "UTC",
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report that opens offline.")] = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Follow topics from day to day, and measure how their novelty changes."""
     from novinka.cli import output
 
-    with opened(context) as engine, output.console(stderr=True).status("Fitting each day's topics"):
-        found = engine.dynamics(start, end, threshold=threshold, topics=topics, zone=zone)
+    with (
+        opened(context) as engine,
+        executor_at(cluster) as executor,
+        output.console(stderr=True).status("Fitting each day's topics"),
+    ):
+        found = engine.dynamics(start, end, threshold=threshold, topics=topics, zone=zone, executor=executor)
     if html:
         from novinka.reports import dynamics as report
         from novinka.reports import page

@@ -51,6 +51,8 @@ class DayModels:
         return self._in_memory.get(key)
 
     def _keep(self, key: str, done: Future[DayModel]) -> None:
+        if done.cancelled() or done.exception():  # whoever asked for it hears of that
+            return
         with self._lock:
             if not self._folder:
                 self._in_memory[key] = done.result()

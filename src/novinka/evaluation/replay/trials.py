@@ -13,6 +13,7 @@ from novinka.evaluation.credit import VISIT_GAP, credit, shown_lists
 from novinka.evaluation.replay.timeline import Timeline
 from novinka.model import Event, Pick
 from novinka.model.fields import MAX_COUNT
+from novinka.ranking.by_novelty import needs_topics
 from novinka.ranking.recommend import RECOMMEND_METHODS
 
 # clicks: is the next click among the recommendations? lists: does it lead the rest of the list that it was shown in?
@@ -64,6 +65,11 @@ def with_baselines(methods: Sequence[str]) -> list[str]:
         if method not in METHODS:
             raise UnknownChoiceError("method", method, METHODS)
     return list(dict.fromkeys([*methods, *BASELINES]))
+
+
+def may_fit(method: str) -> bool:
+    """Whether answering may log a topic model, which other methods would then use sooner than they do alone."""
+    return method in _FROM_LAST_CLICK and needs_topics(_FROM_LAST_CLICK[method], None)
 
 
 def answer(engine: Engine, method: str, trial: Trial, last_click: str | None, limit: int) -> list[Pick]:
