@@ -28,6 +28,7 @@ class Texts(Columns):
         self.fingerprints = Column(np.uint64)  # equal for sentences with the same terms in the same order
         self.flags = Column(np.uint8, mutable=True)
         self.words = Column(np.int32)
+        self._notes = memoryview(b"")
 
     def add(self, revisions: Sequence[Revision], lexicon: Lexicon) -> None:
         buffer, bounds = packed([part for r in revisions for part in (r.article.title, r.article.text, r.article.url)])
@@ -58,13 +59,21 @@ class Texts(Columns):
         return self._field(3 * doc + 2)
 
     def sentences(self, doc: int) -> range:
-        return range(self.doc_sentences.array[doc], self.doc_sentences.array[doc + 1])
+        edge = self.doc_sentences.array.item
+        return range(edge(doc), edge(doc + 1))
 
     def sentence(self, number: int) -> str:
-        return self.data.array[self.starts.array[number] : self.stops.array[number]].tobytes().decode()
+        return self.data.array[self.starts.array.item(number) : self.stops.array.item(number)].tobytes().decode()
+
+    def notes(self) -> memoryview:
+        """16 bits for each sentence, to keep what is worked out from its text. They start at 0, and are not saved."""
+        if len(self._notes) < len(self.starts.array):
+            self._notes = np.zeros(2 * len(self.starts.array), np.uint16).data
+        return self._notes
 
     def _field(self, number: int) -> str:
-        return self.data.array[self.bounds.array[number] : self.bounds.array[number + 1]].tobytes().decode()
+        bound = self.bounds.array.item
+        return self.data.array[bound(number) : bound(number + 1)].tobytes().decode()
 
 
 @kernel

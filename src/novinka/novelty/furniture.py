@@ -54,11 +54,6 @@ _ANYWHERE = {
 _WORD = re.compile(r"\w+(?:[.'’]\w+)*")
 
 
-def news_in(sentence: str, place: int) -> str:
-    """None of a byline or the like, and what follows a dateline. `place` is the sentence's in its doc."""
-    return "" if is_furniture(sentence) else sentence[dateline_length(sentence) if place < OPENING else 0 :]
-
-
 def dateline_length(sentence: str) -> int:
     """How many characters at its start only say where, when and by whom it was filed."""
     found = _DATELINE.match(sentence, 0, LONGEST)

@@ -33,7 +33,8 @@ def judge(
     judged: dict[int, Judgement] = {}
     # A skimmed doc that proves to be mostly known waits for a second round, and is then read with care.
     while waiting := [i for i in range(len(docs)) if i not in judged]:
-        cases, skimmed = list[int](), set[int]()
+        cases: list[int] = []
+        skimmed = set()
         for i in waiting:
             sentences, datelines = texts.sentences(numbers[i]), _NO_DATELINES
             if brief and not ties[i] & (VERSION | READ) and (len(sentences) > BRIEF or not ties[i]):

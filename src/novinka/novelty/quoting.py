@@ -2,9 +2,25 @@
 
 import re
 
+from novinka.novelty.furniture import OPENING, dateline_length, is_furniture
+
+# How fit a sentence is to quote: no news at all; news, but no statement; one that needs its article; one that does not.
+FURNITURE, FRAGMENT, DEPENDENT, STANDALONE = range(1, 5)
+GRADES = 8
+
 _LEANS_BACK = re.compile(
     r"\W*(?:He|She|They|It|This|These|That|Those|We|I|But|And|So|However|Moreover|Meanwhile|Accordingly)\b"
 )
+
+
+def appraise(sentence: str, place: int) -> int:
+    """Its grade, plus GRADES for each character of its dateline. `place` is the sentence's in its doc."""
+    if not sentence or is_furniture(sentence):
+        return FURNITURE
+    dateline = dateline_length(sentence) if place < OPENING else 0
+    news = sentence[dateline:]
+    grade = FRAGMENT if not is_statement(news) else DEPENDENT if is_heading(news) or leans_back(news) else STANDALONE
+    return grade + GRADES * dateline
 
 
 def is_statement(text: str) -> bool:

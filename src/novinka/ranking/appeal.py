@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, kernel
 from novinka.audience import Audience, covisits, sightings, trends
 from novinka.corpus import Catalog
 from novinka.ranking.blend import weights
@@ -23,9 +23,21 @@ def appeal(audience: Audience, catalog: Catalog, reader: int, doc: int, docs: Ar
     articles = catalog.article.array[docs]
     trending, popularity = audience.trends.signals(articles, now, True, now)
     votes = covisits.votes(audience.clicks, reader, catalog.article.array[doc : doc + 1], FOLLOWED)
-    rows = np.concatenate(
-        (trending, votes.signals(articles, popularity), audience.sightings.signals(reader, articles, now))
-    )
-    scores = np.einsum("s,sd->d", weights(audience, now, in_visit=True)[_PLACES], rows)
-    bonus: Array = PER_POINT * (scores - scores.sum() / len(scores)).clip(-MOST_POINTS, MOST_POINTS)
-    return bonus
+    lifts, fatigue = votes.signals(articles, popularity), audience.sightings.signals(reader, articles, now)
+    return _bonus(weights(audience, now, in_visit=True)[_PLACES], trending, lifts, fatigue)
+
+
+@kernel
+def _bonus(weight: Array, trending: Array, lifts: Array, fatigue: Array) -> Array:
+    scores, mean = np.zeros(trending.shape[1]), 0.0
+    for d in range(len(scores)):
+        for s in range(len(trending)):
+            scores[d] += weight[s] * trending[s, d]
+        for s in range(len(lifts)):
+            scores[d] += weight[len(trending) + s] * lifts[s, d]
+        for s in range(len(fatigue)):
+            scores[d] += weight[len(trending) + len(lifts) + s] * fatigue[s, d]
+        mean += scores[d] / len(scores)
+    for d in range(len(scores)):
+        scores[d] = PER_POINT * min(max(scores[d] - mean, -MOST_POINTS), MOST_POINTS)
+    return scores
