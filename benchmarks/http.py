@@ -1,30 +1,34 @@
 """The server under wrk: GET /v1/next beside OpenSearch's more_like_this, and durable events a second.
 
+The store is made by `novinka import`, timed as a whole command beside OpenSearch's bulk indexing.
 Both servers get the same articles in the same random order, one after the other, and share the cores with wrk.
 Without OPENSEARCH_HOME (see opensearch.py) only our own figures are given.
 """
 
 import json
+import operator
 import os
 import random
 import re
+import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import httpx
 import psutil
 
 from benchmarks import opensearch
-from benchmarks.common import Figure, news
+from benchmarks.common import Figure, command, news, news_file
 from benchmarks.serving import serving
 from novinka import Engine
 
-SECONDS, CLIENTS, READERS = 8, 8, 500
+SECONDS, CLIENTS, READERS = 6, 8, 500
+WORKERS = {1: "1 worker", 2: "2 workers"}
 
 # Each line of the file is a path, a tab and a body. @ in a body becomes a number that no other request has.
 _SCRIPT = """
@@ -56,38 +60,59 @@ class Serving(NamedTuple):
     per_second: float  # with CLIENTS
     p95_ms: float  # with one client
     busy_p95_ms: float  # with CLIENTS
-    cpu_ms: float  # a request
+    cpu_ms: float  # a request, in all its processes
     megabytes: float  # resident, with any child process; a page that they share counts once
 
 
 def run(data: Path) -> Iterator[Figure]:
-    articles = news(data)
-    ids = [article["id"] for article in articles]
+    ids = [article["id"] for article in news(data)]
     random.Random(0).shuffle(ids)
+    anonymous = [(f"/v1/next?{urlencode({'article': id})}", "") for id in ids]
+    personal = [(f"{path}&reader=r{i % READERS}", "") for i, (path, _) in enumerate(anonymous)]
+    ours = {}
     with tempfile.TemporaryDirectory() as folder:
-        with Engine.open(f"{folder}/news.db") as engine:
-            engine.add_articles(articles)
+        command("--db", f"{folder}/sample.db", "import", _first_articles(data, Path(folder)))  # compiles, if need be
+        imported = command("--db", f"{folder}/start/news.db", "import", news_file(data)).seconds
+        yield Figure("novinka import, the whole command", imported, "s")
+        with Engine.open(f"{folder}/start/news.db") as engine:
             engine.record({"reader": f"r{i % READERS}", "article": id} for i, id in enumerate(ids[-20 * READERS :]))
             engine.maintain()
             key = engine.create_key().token or ""
-        with serving(f"{folder}/news.db") as (url, pid):
-            ours = _serving(url, pid, [(f"/v1/next?{urlencode({'article': id})}", "") for id in ids], key, warm_up=2)
-            paths = [f"/v1/next?{urlencode({'article': id, 'reader': f'r{i % READERS}'})}" for i, id in enumerate(ids)]
-            personal = _wrk(url, [(path, "") for path in paths], key, CLIENTS, SECONDS // 2)
-            events = list(_events(url, key, ids))
-    yield from _figures("GET /v1/next", ours)
-    yield Figure(f"GET /v1/next for readers of 20 articles, {CLIENTS} clients", personal.per_second, "requests/s")
-    yield from events
+        for workers, name in WORKERS.items():
+            with serving(f"{shutil.copytree(f'{folder}/start', f'{folder}/{workers}')}/news.db", workers) as (url, pid):
+                ours[name] = _serving(url, pid, anonymous, key, warm_up=2)
+                yield from _figures(f"{name}: GET /v1/next", ours[name])
+                rate = _wrk(url, personal, key, CLIENTS, SECONDS // 2).per_second
+                yield Figure(f"{name}: GET /v1/next for readers of 20 articles, {CLIENTS} clients", rate, "requests/s")
+                yield from _events(name, url, key, ids)
     if home := os.environ.get("OPENSEARCH_HOME"):
-        with opensearch.node(Path(home), articles) as (url, pid):
-            requests = [(opensearch.SEARCH, opensearch.query(id).decode()) for id in ids]
-            peer = _serving(url, pid, requests, "", warm_up=30)  # Java compiles as it goes
-        yield from _figures("OpenSearch more_like_this", peer)
-        yield Figure("requests a second, against OpenSearch", ours.per_second / peer.per_second, "x", at_least=2)
-        yield Figure("p95 with one client, against OpenSearch", ours.p95_ms / peer.p95_ms, "x", at_most=0.5)
-        busy = ours.busy_p95_ms / peer.busy_p95_ms
-        yield Figure(f"p95 with {CLIENTS} clients, against OpenSearch", busy, "x", at_most=0.5)
-        yield Figure("memory, against OpenSearch", ours.megabytes / peer.megabytes, "x", at_most=0.5)
+        yield from _beside_opensearch(Path(home), news(data), ids, imported, ours)
+
+
+def _first_articles(data: Path, folder: Path) -> Path:
+    path = folder / "first.jsonl"
+    path.write_text("\n".join(map(json.dumps, news(data)[:1_000])))
+    return path
+
+
+def _beside_opensearch(
+    home: Path, articles: list[dict[str, Any]], ids: list[str], imported: float, ours: dict[str, Serving]
+) -> Iterator[Figure]:
+    with opensearch.node(home) as (url, pid):
+        indexed = opensearch.index(url, "news", articles, for_likes=True)
+        requests = [(opensearch.SEARCH, opensearch.query(id).decode()) for id in ids]
+        peer = _serving(url, pid, requests, "", warm_up=30)  # Java compiles as it goes
+        again = opensearch.index(url, "plain", articles, for_likes=False)
+    yield Figure("OpenSearch bulk indexing", indexed, "s")
+    yield Figure("OpenSearch bulk indexing again, warm and with no term vectors", again, "s")
+    yield Figure("import speed, against OpenSearch", indexed / imported, "x", at_least=2)
+    yield from _figures("OpenSearch more_like_this", peer)
+    for name, own in ours.items():
+        ratio, against = Serving(*map(operator.truediv, own, peer)), f"{name}, against OpenSearch"
+        yield Figure(f"{against}: requests a second", ratio.per_second, "x", at_least=2)
+        yield Figure(f"{against}: p95 with one client", ratio.p95_ms, "x", at_most=0.5)
+        yield Figure(f"{against}: p95 with {CLIENTS} clients", ratio.busy_p95_ms, "x", at_most=0.5)
+        yield Figure(f"{against}: memory", ratio.megabytes, "x", at_most=0.5)
 
 
 def _figures(name: str, measured: Serving) -> Iterator[Figure]:
@@ -99,17 +124,21 @@ def _figures(name: str, measured: Serving) -> Iterator[Figure]:
 
 
 def _serving(url: str, pid: int, requests: list[tuple[str, str]], key: str, warm_up: int) -> Serving:
-    process = psutil.Process(pid)
+    processes = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
     _wrk(url, requests[::-1], key, CLIENTS, warm_up)
-    before = sum(process.cpu_times()[:2])
+    before = _cpu_seconds(processes)
     busy = _wrk(url, requests, key, CLIENTS, SECONDS)
-    cpu = sum(process.cpu_times()[:2]) - before
+    cpu = _cpu_seconds(processes) - before
     alone = _wrk(url, requests, key, 1, SECONDS)
-    memory = sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True)))
+    memory = sum(process.memory_full_info().pss for process in processes)
     return Serving(busy.per_second, alone.p95_ms, busy.p95_ms, 1000 * cpu / busy.requests, memory / 1e6)
 
 
-def _events(url: str, key: str, ids: list[str]) -> Iterator[Figure]:
+def _cpu_seconds(processes: list[psutil.Process]) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def _events(workers: str, url: str, key: str, ids: list[str]) -> Iterator[Figure]:
     choose = random.Random(1)
     batches = [
         [{"reader": f"e{choose.randrange(50_000)}", "article": choose.choice(ids), "id": f"@-{i}"} for i in range(100)]
@@ -119,7 +148,7 @@ def _events(url: str, key: str, ids: list[str]) -> Iterator[Figure]:
         before = _facts(url, key)
         load = _wrk(url, [("/v1/events", json.dumps(batch)) for batch in batches], key, clients, SECONDS // 2, True)
         assert _facts(url, key) - before >= 100 * load.requests, "an acknowledged event is not in the log"
-        name = f"durable events in batches of 100, {clients} client{'s' * (clients > 1)}"
+        name = f"{workers}: durable events in batches of 100, {clients} client{'s' * (clients > 1)}"
         yield Figure(name, 100 * load.per_second, "events/s", at_least=20_000)
 
 

@@ -11,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ import httpx
 import msgspec
 
 SEARCH = "/news/_search?filter_path=hits.hits._id,hits.hits._score,hits.hits._source"
-_TEXT = {"type": "text", "analyzer": "english", "term_vector": "yes"}  # stored vectors spare it analysing each time
+_LINES = {"Content-Type": "application/x-ndjson"}
 
 
 def free_port() -> int:
@@ -37,8 +36,8 @@ def query(article: str) -> bytes:
 
 
 @contextmanager
-def node(home: Path, articles: list[dict[str, Any]]) -> Iterator[tuple[str, int]]:
-    """Its URL and process id, with the articles indexed and merged. It has its default heap, of 1 GB."""
+def node(home: Path) -> Iterator[tuple[str, int]]:
+    """Its URL and process id. It has its default heap, of 1 GB."""
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
     with tempfile.TemporaryDirectory() as temporary:
         folder, port = Path(temporary), free_port()
@@ -58,16 +57,38 @@ def node(home: Path, articles: list[dict[str, Any]]) -> Iterator[tuple[str, int]
         with (folder / "out").open("w") as out:
             process = subprocess.Popen(home / "bin/opensearch", env=env, user=user, cwd=folder, stdout=out, stderr=out)
         try:
-            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=300, trust_env=False) as client:
+            with _client(f"http://127.0.0.1:{port}") as client:
                 while not _is_up(client):
                     if process.poll() is not None:
                         raise RuntimeError(f"OpenSearch did not start:\n{(folder / 'out').read_text()}")
                     time.sleep(0.5)
-                _index(client, articles)
             yield f"http://127.0.0.1:{port}", process.pid
         finally:
             process.terminate()
             process.wait()
+
+
+def index(url: str, name: str, articles: list[dict[str, Any]], *, for_likes: bool) -> float:
+    """The seconds from the first bulk request until all are searchable. Encoding and merging are not timed.
+
+    An index `for_likes` stores term vectors, which spare more_like_this from analysing each time, and is then merged.
+    """
+    text = {"type": "text", "analyzer": "english", "term_vector": "yes" if for_likes else "no"}
+    mappings = {"dynamic": False, "properties": {"title": text, "text": text}}
+    lines = [msgspec.json.encode(line) + b"\n" for row in articles for line in ({"index": {"_id": row["id"]}}, row)]
+    batches = [b"".join(lines[start : start + 2_000]) for start in range(0, len(lines), 2_000)]
+    with _client(f"{url}/{name}") as client:
+        client.put("", json={"settings": {"number_of_replicas": 0}, "mappings": mappings}).raise_for_status()
+        started = time.perf_counter()
+        for batch in batches:
+            answer = client.post("_bulk?filter_path=errors", content=batch, headers=_LINES)
+            assert not answer.raise_for_status().json()["errors"]
+        client.post("_refresh").raise_for_status()
+        seconds = time.perf_counter() - started
+        if for_likes:
+            client.post("_forcemerge?max_num_segments=1").raise_for_status()
+            client.post("_refresh").raise_for_status()
+    return seconds
 
 
 def _is_up(client: httpx.Client) -> bool:
@@ -76,13 +97,5 @@ def _is_up(client: httpx.Client) -> bool:
     return False
 
 
-def _index(client: httpx.Client, articles: list[dict[str, Any]]) -> None:
-    mappings = {"dynamic": False, "properties": {"title": _TEXT, "text": _TEXT}}
-    client.put("/news", json={"settings": {"number_of_replicas": 0}, "mappings": mappings}).raise_for_status()
-    lines = (msgspec.json.encode(line) + b"\n" for row in articles for line in ({"index": {"_id": row["id"]}}, row))
-    while batch := b"".join(islice(lines, 2_000)):
-        answer = client.post("/news/_bulk", content=batch, headers={"Content-Type": "application/x-ndjson"})
-        assert not answer.raise_for_status().json()["errors"]
-    client.post("/news/_refresh").raise_for_status()
-    client.post("/news/_forcemerge?max_num_segments=1").raise_for_status()
-    client.post("/news/_refresh").raise_for_status()
+def _client(url: str) -> httpx.Client:
+    return httpx.Client(base_url=url, timeout=300, trust_env=False)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from itertools import count
 from typing import ParamSpec, TypeVar
 
 from novinka.api.board import Board
@@ -25,6 +26,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 FOLLOW_EVERY = 0.25  # seconds
+REFRESH_EVERY = 8  # of those rounds follow even an unchanged log, to take up another process's checkpoint
 PATIENCE = 5  # seconds that a request waits for what other processes have written
 
 
@@ -128,15 +130,18 @@ class Service:
                 await asyncio.to_thread(threads.shutdown)
 
     async def _catch_up(self) -> None:
-        if not self._is_remote or await asyncio.to_thread(self.engine.is_behind):
+        if await asyncio.to_thread(self.engine.is_behind) if self._is_remote else self.engine.is_behind():
             await self.slow(self.engine.follow)
 
     async def _follow(self) -> None:
-        while True:
+        for round in count(1):
             await asyncio.sleep(FOLLOW_EVERY)
             try:
                 await self.read_keys()
-                await self.slow(self.engine.follow)
+                if self.trouble or round % REFRESH_EVERY == 0:
+                    await self.slow(self.engine.follow)
+                else:  # since a slow call sends every quick one to a thread meanwhile
+                    await self._catch_up()
             except Exception as error:
                 if repr(error) != self.trouble:
                     logger.exception("cannot follow the store")
