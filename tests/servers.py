@@ -34,11 +34,11 @@ class Running(NamedTuple):
         return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False, limits=kept)
 
     def children(self, role):
-        """Its live `worker` or `background` processes."""
+        """Its live `worker` or `chores` processes."""
         found = []
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
-                found += [child] * (f"novinka.server.{role}" in child.cmdline())
+                found += [child] * (child.name() == f"novinka-{role}" and not has_ended(child))
         return found
 
 

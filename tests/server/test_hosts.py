@@ -103,7 +103,8 @@ def test_two_servers_agree_after_one_is_killed_under_writes(target, outlet, tmp_
         try:
             await_more()
             assert POLLS not in servers["b"].log.read_text()
-            for process in (*servers["a"].children("background"), psutil.Process(servers["a"].process.pid)):
+            killed = psutil.Process(servers["a"].process.pid)
+            for process in (*killed.children(), killed):
                 process.kill()
             fetched = outlet.fetches.copy()
             start("a")

@@ -12,7 +12,6 @@ from contextlib import closing, contextmanager
 from os import environ
 from pathlib import Path
 
-import psutil
 import pytest
 from servers import NOVINKA, eventually, has_ended, serving
 from typer.testing import CliRunner
@@ -23,7 +22,7 @@ from novinka.demo import FIRST_READ
 
 
 def child_of(server):
-    return eventually(psutil.Process(server.process.pid).children)[0]
+    return eventually(lambda: server.children("chores"))[0]
 
 
 @contextmanager

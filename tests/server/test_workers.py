@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import servers
 from prometheus_client.parser import text_string_to_metric_families
 from servers import NOVINKA, eventually, has_ended, serving
 
@@ -41,7 +42,7 @@ def clients(two):
 
     with ExitStack() as stack:
         await_workers(two.server, two.key)
-        workers = [psutil.Process(two.server.process.pid), *two.server.children("worker")]
+        workers = two.server.children("worker")
         yield [eventually(lambda worker=worker: connected_to(worker)) for worker in workers]
 
 
@@ -110,15 +111,14 @@ def test_a_dead_worker_is_restarted_and_its_requests_stay_counted(two, clients):
         client.get("/v1/rules")
     assert counted(clients[0]) == counted(clients[1]) == [6]
     assert len(metric(clients[1], "process_resident_memory_bytes")) == 2
-    (worker,) = two.server.children("worker")
-    worker.kill()
+    two.server.children("worker")[1].kill()
     eventually(lambda: metric(clients[0], "novinka_worker_restarts") == [1])
     await_workers(two.server, two.key)
     for _ in range(20):
         with two.server.client(two.key) as api:
             api.get("/v1/rules")
     assert counted(clients[0]) == [26]
-    assert (len(two.server.children("worker")), len(two.server.children("background"))) == (1, 1)
+    assert (len(two.server.children("worker")), len(two.server.children("chores"))) == (2, 1)
     assert two.server.log.read_text().count("/welcome?token=") == 1
 
 
@@ -137,7 +137,10 @@ def test_a_signal_to_every_process_stops_them_cleanly(two, clients):
     assert [line.split()[-1] for line in two.server.log.read_text()[logged:].splitlines()] == ["stopping", "stopped"]
 
 
-def test_no_worker_outlives_a_killed_server(two, tmp_path):
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_no_child_outlives_a_killed_server(two, tmp_path, monkeypatch, method):
+    start = f"import novinka.cli as cli, novinka.server.children as c; c.START_METHOD = {method!r}; cli.main()"
+    monkeypatch.setattr(servers, "NOVINKA", [sys.executable, "-c", start])
     with serving(two.db, tmp_path, "--workers", "2") as server:
         await_workers(server, two.key)
         children = psutil.Process(server.process.pid).children()

@@ -7,7 +7,9 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import Structure, c_char, c_double, c_int64, c_uint64, sizeof
+from multiprocessing.reduction import DupFd
 from tempfile import TemporaryFile
+from typing import Any
 
 from novinka.settings import MAX_WORKERS
 
@@ -55,6 +57,10 @@ class Board(Structure):
         weakref.finalize(board, os.close, descriptor)
         return board
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a child that is not forked."""
+        return _inherited, (DupFd(self.descriptor),)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Against other processes. One that dies lets go."""
@@ -63,6 +69,10 @@ class Board(Structure):
             yield
         finally:
             fcntl.lockf(self.descriptor, fcntl.LOCK_UN)
+
+
+def _inherited(descriptor: Any) -> Board:
+    return Board.open(descriptor.detach())
 
 
 def _nameless_file() -> int:

@@ -8,13 +8,17 @@ import time
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, closing, suppress
 from functools import partial
+from multiprocessing.connection import Connection
 from typing import Any
 
+from novinka.engine import Engine
 from novinka.errors import StoreError
-from novinka.server.child import Orders, take_orders
-from novinka.server.logs import start_logging
+from novinka.feeds import Poller
+from novinka.settings import Settings
+from novinka.store import Database
+from novinka.store.leases import lease
 
-logger = logging.getLogger("novinka.server.background")
+logger = logging.getLogger(__name__)
 
 MAINTAIN_EVERY = 30  # seconds
 GRACE = 3  # seconds to finish in. A write is all or nothing, so being cut short loses only time
@@ -22,24 +26,24 @@ POLLING_TERM = 15  # seconds. It lapses before the feeds' own leases, so whoever
 LOOK_EVERY = 1  # seconds between looks at that lease
 
 
-async def work(orders: Orders) -> None:
-    from novinka.engine import Engine
-    from novinka.feeds import Poller
+def run(settings: Settings, bell: Connection) -> None:
+    """Until SIGTERM. Workers ring the `bell` when there is work that should not wait."""
+    asyncio.run(_work(settings, bell.fileno()))
 
-    settings, stop, due, loop = orders.settings, asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
+
+async def _work(settings: Settings, bell: int) -> None:
+    stop, due, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
 
     def finish() -> None:
         stop.set()
         due.set()
 
     def hear_bell() -> None:
-        if not os.read(orders.bell, 4096):  # every worker has gone
-            loop.remove_reader(orders.bell)
+        os.read(bell, 4096)
         due.set()
 
     loop.add_signal_handler(signal.SIGTERM, finish)
-    loop.add_reader(orders.bell, hear_bell)
-    start_logging()
+    loop.add_reader(bell, hear_bell)
     with Engine.open(settings.db, create=False) as engine:
         poller = Poller(engine, allow_hosts=settings.allow_hosts)
         maintain = partial(engine.maintain, keep_articles=settings.keep_articles, keep_events=settings.keep_events)
@@ -50,9 +54,6 @@ async def poll_in_turn(
     target: str, poll: Callable[[asyncio.Event], Coroutine[Any, Any, None]], stop: asyncio.Event
 ) -> None:
     """Of all the servers on a store one polls, so that a host is asked no more often however many there are."""
-    from novinka.store import Database
-    from novinka.store.leases import lease
-
     with closing(Database(target, create=False)) as database:
         while not stop.is_set():
             with suppress(StoreError), ExitStack() as turn:  # the workers report a store that cannot be used
@@ -81,7 +82,3 @@ async def _maintain(maintain: Callable[[], None], due: asyncio.Event, stop: asyn
             logger.info("the background work took %.1f s", seconds)
         with suppress(TimeoutError):
             await asyncio.wait_for(due.wait(), MAINTAIN_EVERY)
-
-
-if __name__ == "__main__":
-    asyncio.run(work(take_orders(GRACE)))

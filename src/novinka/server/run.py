@@ -1,24 +1,24 @@
-"""The server's own process. It is the first worker, and keeps the others and the background process alive."""
+"""The server's own process. It loads what all need, and then only keeps its workers and background process alive."""
 
-import asyncio
+import ctypes
+import gc
 import logging
+import multiprocessing
 import os
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import partial
 
-from litestar.types import ASGIApp
-from msgspec.structs import replace
-
 from novinka.api.board import Board
-from novinka.api.service import Service
+from novinka.api.rates import Proxies
 from novinka.arrays.kernels import on_first_compile
 from novinka.engine import Engine
-from novinka.errors import InputError
-from novinka.server.answering import Worker
-from novinka.server.child import Child, Orders
+from novinka.errors import InputError, NovinkaError
+from novinka.server import background, worker
+from novinka.server.children import Child, Children
 from novinka.server.logs import start_logging
+from novinka.server.warming import warm
 from novinka.settings import Settings
 from novinka.web.site import Site, first_run_notice
 
@@ -29,54 +29,70 @@ def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -
     """Until SIGINT or SIGTERM. `ready` is told the address, once it answers."""
     if settings.db == ":memory:":
         raise InputError("the server shares its store with a background process, so it needs a path or a URL")
-    _free_address(settings)  # before the slow part
+    _free_address(settings)  # these refuse before the slow part
     Site(settings)
+    Proxies(settings.trusted_proxies)
     start_logging()
-    with on_first_compile(lambda: logger.info("compiling for this machine; the next start will be much quicker")):
-        with Engine.open(settings.db) as engine:
-            engine.follow()  # closing saves whatever had to be rebuilt, for every process to map
-        with ExitStack() as children:
-            _First(settings, ready, children).run()
+    address, url, notices = _prepare(settings)
+    _tidy_memory()
+    board = Board.open()
+    with Children(_children(settings, address, board)) as children:
+        while children.tend(0.01) and not _is_listening(board, settings.workers, address):
+            if board.worker_restarts:
+                raise NovinkaError("a worker could not start; the log above says why")
+        if children.tend(0):
+            for notice in notices:
+                logger.info("%s", notice)
+            ready(url)
+        while children.tend(0.1):
+            pass
+        logger.info("stopping")
     logger.info("stopped")
 
 
-class _First(Worker):
-    def __init__(self, settings: Settings, ready: Callable[[str], None], children: ExitStack) -> None:
-        board, (heard, rung) = Board.open(), os.pipe()
-        super().__init__(Orders(settings, (settings.host, settings.port), board.descriptor, rung), board)
-        self._ready, self._children, self._others = ready, children, list[Child]()
-        os.set_blocking(rung, False)
-        for end in (heard, rung):
-            children.callback(os.close, end)
-        self._start("the background process", "background", self._background_died, bell=heard)
-
-    async def answer(self, service: Service, app: ASGIApp) -> None:
-        self.orders = replace(self.orders, address=_free_address(service.settings))
-        self._others = [  # only now, when the kernels are compiled and cached
-            self._start(f"worker {number + 1}", "worker", partial(self._worker_died, number), worker=number)
-            for number in range(1, service.settings.workers)
+def _prepare(settings: Settings) -> tuple[tuple[str, int], str, list[str]]:
+    """Loads the kernels, and saves whatever index had to be rebuilt. Returns where to listen, and what to say then."""
+    with (
+        on_first_compile(lambda: logger.info("compiling for this machine; the next start will be much quicker")),
+        Engine.open(settings.db) as engine,
+    ):
+        warm(engine)
+        host, port = _free_address(settings)
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        notices = [
+            f"listening on {url} (documentation at {url}/docs)",
+            None if engine.credentials() else "the API is closed until you make a key: run `novinka keys create`",
+            first_run_notice(engine, settings, url),
         ]
-        announcing = asyncio.create_task(_announce(service, *self.orders.address, self._ready))
-        await super().answer(service, app)
-        announcing.cancel()
+    return (host, port), url, [notice for notice in notices if notice]
 
-    def on_stopping(self) -> None:
-        super().on_stopping()
-        logger.info("stopping")
-        for other in self._others:
-            other.stop()
 
-    def _start(self, name: str, module: str, on_death: Callable[[], None], **orders: int) -> Child:
-        child = Child(name, f"novinka.server.{module}", replace(self.orders, **orders), on_death)
-        return self._children.enter_context(child)
+def _tidy_memory() -> None:
+    gc.collect()
+    gc.freeze()  # or each full collection would hold requests up, and copy the pages that the children share
+    gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
+    with suppress(AttributeError):  # only glibc has it. Compiling or rebuilding leaves hundreds of megabytes free
+        ctypes.CDLL(None).malloc_trim(0)
 
-    def _background_died(self) -> None:
-        self.board.background_restarts += 1
 
-    def _worker_died(self, number: int) -> None:
-        tally = self.board.tallies[number]
-        tally.pid = tally.in_flight = 0
-        self.board.worker_restarts += 1
+def _children(settings: Settings, address: tuple[str, int], board: Board) -> list[Child]:
+    def background_died() -> None:
+        board.background_restarts += 1
+
+    def worker_died(number: int) -> None:
+        board.tallies[number].pid = board.tallies[number].in_flight = 0
+        board.worker_restarts += 1
+
+    heard, rung = multiprocessing.Pipe(duplex=False)  # a bell, for when there is background work
+    os.set_blocking(rung.fileno(), False)
+    answer = partial(worker.run, settings, address, board, rung)
+    return [
+        Child("novinka-chores", partial(background.run, settings, heard), background.GRACE, background_died),
+        *[
+            Child("novinka-worker", partial(answer, number), worker.GRACE, partial(worker_died, number))
+            for number in range(settings.workers)
+        ],
+    ]
 
 
 def _free_address(settings: Settings) -> tuple[str, int]:
@@ -93,17 +109,9 @@ def _free_address(settings: Settings) -> tuple[str, int]:
     return host, port
 
 
-async def _announce(service: Service, host: str, port: int, ready: Callable[[str], None]) -> None:
-    """Once connections are accepted, so that a script may wait for this line."""
-    while True:
-        with suppress(OSError):
-            (await asyncio.open_connection(host, port))[1].close()
-            break
-        await asyncio.sleep(0.01)
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    logger.info("listening on %s (documentation at %s/docs)", url, url)
-    if not await service.slow(service.engine.credentials):
-        logger.info("the API is closed until you make a key: run `novinka keys create`")
-    if notice := await service.slow(first_run_notice, service.engine, service.settings, url):
-        logger.info("%s", notice)
-    ready(url)
+def _is_listening(board: Board, workers: int, address: tuple[str, int]) -> bool:
+    """So that a script may wait for the line that says so."""
+    if all(tally.pid for tally in board.tallies[:workers]):
+        with suppress(OSError), socket.create_connection(address, timeout=1):
+            return True
+    return False

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import cache
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -18,14 +19,20 @@ _SEARCH_MODELS = ("vector", "fuzzy", "lsi", "belief")  # those with kernels of t
 
 
 def warm(engine: Engine) -> None:
-    """Kernels belong to the process, so a throwaway store warms them even if the real one is empty."""
+    """For this process, and any that is forked from it."""
+    _load_kernels()
+    for story in engine.stories(limit=1):  # loads the real state, and fills its caches
+        _ask(engine, story.articles[-1], READER)
+
+
+@cache
+def _load_kernels() -> None:
+    """On a throwaway store, since the real one may be empty."""
     compile_templates()
     with TemporaryDirectory() as folder:
         _rehearse(f"{folder}/db")
     one_leaf = flattened({"tree_info": [{"tree_structure": {"leaf_value": 0}}]})
     Forest(one_leaf).effects(np.zeros((1, 1)))  # the sample is too small to learn a blend from
-    for story in engine.stories(limit=1):  # loads the real state, and fills its caches
-        _ask(engine, story.articles[-1], READER)
 
 
 def _rehearse(target: str) -> None:
