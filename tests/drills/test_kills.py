@@ -136,7 +136,8 @@ def test_during_posts_to_a_server(killer, target, monkeypatch):
             for write in killer.writes():
                 client.post(f"{address.value.decode()}/v1/events", json=events(write)).raise_for_status()
 
-    monkeypatch.setattr("novinka.server.answering.warm", lambda engine: None)
+    for module in ("run", "worker"):
+        monkeypatch.setattr(f"novinka.server.{module}.warm", lambda engine: None)
     with Engine.open(target) as engine:
         engine.add_articles(articles(0))
         key = engine.create_key().token
@@ -145,11 +146,11 @@ def test_during_posts_to_a_server(killer, target, monkeypatch):
         with ExitStack() as posting:
             with killer.victim(serve) as server:
                 eventually(lambda: address.value)  # noqa: B023
-                (background,) = psutil.Process(server.pid).children()
+                children = psutil.Process(server.pid).children()
                 client = posting.enter_context(child(post))
                 killer.wait(calls=10)
-            with suppress(psutil.NoSuchProcess):
-                background.kill()
+                for process in children:
+                    process.kill()
             client.join()
             assert client.exitcode == 0
         with Engine.open(target) as engine:

@@ -55,7 +55,7 @@ def outlet():
         server.shutdown()
 
 
-@pytest.mark.parametrize("target", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("new_target", ["postgresql"], indirect=True)
 def test_two_servers_agree_after_one_is_killed_under_writes(target, outlet, tmp_path, monkeypatch):
     (tmp_path / "settings.toml").write_text('allow_hosts = "127.0.0.1"')
     articles = sample_articles(datetime.now(UTC).replace(microsecond=0))

@@ -1,7 +1,5 @@
 """The server's own process. It loads what all need, and then only keeps its workers and background process alive."""
 
-import ctypes
-import gc
 import logging
 import multiprocessing
 import os
@@ -12,13 +10,16 @@ from functools import partial
 
 from novinka.api.board import Board
 from novinka.api.rates import Proxies
+from novinka.api.service import Service
 from novinka.arrays.kernels import on_first_compile
 from novinka.engine import Engine
 from novinka.errors import InputError, NovinkaError
 from novinka.server import background, worker
+from novinka.server.app import create_app
 from novinka.server.children import Child, Children
 from novinka.server.logs import start_logging
-from novinka.server.warming import warm
+from novinka.server.monitor import Monitor
+from novinka.server.warming import tidy_memory, warm
 from novinka.settings import Settings
 from novinka.web.site import Site, first_run_notice
 
@@ -34,7 +35,7 @@ def serve(settings: Settings, ready: Callable[[str], None] = lambda url: None) -
     Proxies(settings.trusted_proxies)
     start_logging()
     address, url, notices = _prepare(settings)
-    _tidy_memory()
+    tidy_memory()
     board = Board.open()
     with Children(_children(settings, address, board)) as children:
         while children.tend(0.01) and not _is_listening(board, settings.workers, address):
@@ -57,6 +58,7 @@ def _prepare(settings: Settings) -> tuple[tuple[str, int], str, list[str]]:
         Engine.open(settings.db) as engine,
     ):
         warm(engine)
+        create_app(service := Service(engine, settings), Monitor(service))  # for what it imports
         host, port = _free_address(settings)
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         notices = [
@@ -65,14 +67,6 @@ def _prepare(settings: Settings) -> tuple[tuple[str, int], str, list[str]]:
             first_run_notice(engine, settings, url),
         ]
     return (host, port), url, [notice for notice in notices if notice]
-
-
-def _tidy_memory() -> None:
-    gc.collect()
-    gc.freeze()  # or each full collection would hold requests up, and copy the pages that the children share
-    gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
-    with suppress(AttributeError):  # only glibc has it. Compiling or rebuilding leaves hundreds of megabytes free
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _children(settings: Settings, address: tuple[str, int], board: Board) -> list[Child]:

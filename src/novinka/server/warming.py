@@ -1,6 +1,8 @@
 """Loads or compiles the kernels before the first request, which would otherwise wait for seconds."""
 
-from contextlib import closing
+import ctypes
+import gc
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from functools import cache
 from tempfile import TemporaryDirectory
@@ -25,6 +27,15 @@ def warm(engine: Engine) -> None:
         _ask(engine, story.articles[-1], READER)
 
 
+def tidy_memory() -> None:
+    """Once all is loaded."""
+    gc.collect()
+    gc.freeze()  # or each full collection would hold requests up, and copy the pages that processes share
+    gc.set_threshold(10_000)  # the command line's would make one long pause out of many short ones
+    with suppress(AttributeError):  # only glibc has it. Compiling or rebuilding leaves hundreds of megabytes free
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 @cache
 def _load_kernels() -> None:
     """On a throwaway store, since the real one may be empty."""
@@ -47,7 +58,7 @@ def _rehearse(target: str) -> None:
         writer.maintain()
         row = follower.front_page(READER).rows[0].id
         seen = {"reader": READER, "row": row, "shown": ids, "scrolled": True, "article": FIRST_READ}
-        writer.record(seen | {"type": kind} for kind in ("impression", "row", "click"))
+        writer.record(seen | {"type": kind} for kind in ("impression", "row", "click", "star"))
         with closing(Database(target)) as database, Log(database).writing() as log:  # the sample's stories never merge
             log.append([facts.merge_fact(*[int(story.id) for story in writer.stories(limit=2)])])
         _ask(follower, FIRST_READ, READER)
@@ -58,6 +69,7 @@ def _rehearse(target: str) -> None:
             follower.recommend(READER, method=method)
         for model in _SEARCH_MODELS:
             follower.search("harbour bridge", model=model)
+        writer.maintain(keep_articles=365)
 
 
 def _ask(engine: Engine, article: str, reader: str) -> None:

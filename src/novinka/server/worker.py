@@ -5,7 +5,6 @@ Each worker listens on the same port, and the kernel deals the connections out.
 """
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -22,7 +21,7 @@ from novinka.api.service import Service
 from novinka.engine import Engine
 from novinka.server.app import create_app
 from novinka.server.monitor import Monitor
-from novinka.server.warming import warm
+from novinka.server.warming import tidy_memory, warm
 from novinka.settings import Settings
 
 LAG = 5  # seconds. The service follows before each request; the engine does so itself only if that is failing
@@ -57,7 +56,7 @@ async def _answer(service: Service, address: tuple[str, int], number: int) -> No
         log_dictconfig=_OUR_LOG,
     )
     loop, tally = asyncio.get_running_loop(), service.board.tallies[number]
-    gc.freeze()
+    tidy_memory()
 
     def stop() -> None:
         if tally.pid:
