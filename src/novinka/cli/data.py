@@ -1,31 +1,17 @@
 """Commands that move data in and out of the store."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
 import typer
 
 from novinka.cli.context import AsJson, opened, settings
-from novinka.errors import InputError
-from novinka.model import Article, CheckedRows
+from novinka.cli.rows import DateOrder, FileRows, Map, Timezone
 
 commands = typer.Typer()
 
-MAX_REFUSALS_SHOWN = 20
-
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files to read; - is standard input.")]
-Map = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--map", metavar="FIELD=COLUMN", help="Read a field from this column, or with FIELD= from none. Repeatable."
-    ),
-]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date like 01/02/2025.")]
-Timezone = Annotated[
-    str | None, typer.Option(help="The zone of times that name none, like Europe/Paris. Default: UTC.")
-]
 
 
 @commands.command("import")
@@ -40,7 +26,7 @@ def import_articles(
     """Add articles from JSON Lines, JSON, CSV, TSV or Parquet files, saved feeds, or a folder of text or HTML."""
     from novinka.formats import read_articles
 
-    rows = _Rows(read_articles, files, mapping, date_order, timezone)
+    rows = FileRows(read_articles, files, mapping, date_order, timezone)
     with opened(context, create=True) as engine:
         rows.report("Articles", engine.add_articles(rows), as_json)
 
@@ -57,7 +43,7 @@ def record(
     """Add what readers did, such as a click log, from files."""
     from novinka.formats import read_events
 
-    rows = _Rows(read_events, files, mapping, date_order, timezone)
+    rows = FileRows(read_events, files, mapping, date_order, timezone)
     with opened(context, create=True) as engine:
         rows.report("Events", engine.record(rows), as_json)
 
@@ -86,89 +72,3 @@ def maintain(context: typer.Context) -> None:
     chosen = settings(context)
     with opened(context) as engine:
         engine.maintain(keep_articles=chosen.keep_articles, keep_events=chosen.keep_events)
-
-
-class Refusals:
-    """Prints the first few things that were refused, and at the end how many more there were."""
-
-    def __init__(self) -> None:
-        self.count = 0
-
-    def add(self, message: str) -> None:
-        from novinka.cli.output import complain
-
-        self.count += 1
-        if self.count <= MAX_REFUSALS_SHOWN:
-            complain(message)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        from novinka.cli.output import complain
-
-        if self.count > MAX_REFUSALS_SHOWN:
-            complain(f"... and {self.count - MAX_REFUSALS_SHOWN:,} more")
-
-
-class _Rows(CheckedRows):
-    """The good rows of some files. Each bad row, or unusable file, is reported on the way."""
-
-    def __init__(
-        self,
-        read: Callable[..., Iterable[Any]],
-        files: list[Path],
-        mapping: list[str] | None,
-        date_order: str | None,
-        timezone: str | None,
-    ) -> None:
-        pairs = [pair.partition("=") for pair in mapping or []]
-        if not all(field and equals for field, equals, _ in pairs):
-            raise InputError("--map takes FIELD=COLUMN, such as --map title=Heading, or FIELD= for no column")
-        columns = {field: column for field, _, column in pairs}
-        self._options = {"mapping": columns, "date_order": date_order, "timezone": timezone}
-        self._read, self._files, self._refused = read, files, 0
-
-    def __iter__(self) -> Iterator[Any]:
-        from novinka.cli.output import complain
-
-        for path in self._files:
-            try:
-                yield from self._of_file(path)
-            except InputError as error:
-                self._refused += 1
-                complain(str(error))
-
-    def _of_file(self, path: Path) -> Iterator[Any]:
-        from novinka.cli.output import complain, with_progress
-        from novinka.formats import BadRow
-
-        source, good, with_content = sys.stdin.buffer if str(path) == "-" else path, 0, 0
-        with Refusals() as refusals:
-            for row in with_progress(self._read(source, **self._options), f"Reading {path}"):
-                if isinstance(row, BadRow):
-                    self._refused += 1
-                    refusals.add(str(row))
-                else:
-                    good += 1
-                    with_content += not isinstance(row, Article) or bool(row.title or row.text or row.html)
-                    yield row
-        if not good and not refusals.count:
-            complain(f"{path}: gave no rows; check that it has rows below its header, and see --map for its columns")
-        elif good and not with_content:
-            complain(
-                f"{path}: no article has a title or a text; "
-                "if the file holds them, name their columns with --map title=COLUMN --map text=COLUMN"
-            )
-
-    def report(self, subject: str, outcome: Any, as_json: bool) -> None:
-        from msgspec.structs import asdict
-
-        from novinka.cli.output import print_json, show
-
-        counts = asdict(outcome) | {"refused": self._refused}
-        if as_json:
-            print_json(counts)
-        else:
-            show(f"{subject}: " + ", ".join(f"{n:,} {name}" for name, n in counts.items() if n or name == "new"))
-        raise typer.Exit(1 if self._refused else 0)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from novinka.cli.context import AsJson, Cluster, executor_at, opened
-from novinka.cli.data import DateOrder, Map, Timezone, _Rows
+from novinka.cli.rows import DateOrder, FileRows, Map, Timezone
 from novinka.errors import InputError
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def behaviour(
     from novinka.reports import findings
 
     if events:
-        found = study(_Rows(read_events, events, mapping, date_order, timezone), impressions)
+        found = study(FileRows(read_events, events, mapping, date_order, timezone), impressions)
     else:
         with opened(context) as engine:
             found = study(output.with_progress(engine.export_events(), "Reading events"), impressions)
@@ -166,13 +166,13 @@ def _log(
             yield engine.export_articles(), engine.export_events()
         return
     if mind:
-        news = list(_Rows(lambda path, **_: read_news(path), [mind / "news.tsv"], None, None, None))
-        log = _Rows(lambda path, **_: read_behaviors(path), [mind / "behaviors.tsv"], None, None, None)
+        news = list(FileRows(lambda path, **_: read_news(path), [mind / "news.tsv"], None, None, None))
+        log = FileRows(lambda path, **_: read_behaviors(path), [mind / "behaviors.tsv"], None, None, None)
     else:
         pairs = options[0] or []
         of_articles = [pair for pair in pairs if articles and pair.partition("=")[0] in ARTICLE_FIELDS]
-        news = list(_Rows(read_articles, articles, of_articles, *options[1:]))
-        log = _Rows(read_events, events, [pair for pair in pairs if pair not in of_articles], *options[1:])
+        news = list(FileRows(read_articles, articles, of_articles, *options[1:]))
+        log = FileRows(read_events, events, [pair for pair in pairs if pair not in of_articles], *options[1:])
     if (mind or articles) and not news:
         raise InputError("no article could be read")
     yield news, log

@@ -53,7 +53,7 @@ def import_feeds(
     as_json: AsJson = False,
 ) -> None:
     """Follow the feeds in an OPML file, with their folders."""
-    from novinka.cli.data import Refusals
+    from novinka.cli.rows import Refusals
     from novinka.formats import BadRow
     from novinka.formats.opml import read_opml
 
@@ -143,8 +143,8 @@ def _refresh(
     """A feed that fails is no failure of the command: it is named, and tried again later."""
     import asyncio
 
-    from novinka.cli.data import Refusals
     from novinka.cli.output import console, print_json, show
+    from novinka.cli.rows import Refusals
 
     with console(stderr=True).status("Fetching feeds") as status:
 
