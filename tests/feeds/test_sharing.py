@@ -152,3 +152,20 @@ def test_a_feed_revises_what_was_imported_from_a_saved_copy_of_it(site, follower
     site.feed("/rss", item(PAID))
     assert follower.refresh() == (0, 1)
     assert texts(engine) == [PAID]
+
+
+@pytest.mark.parametrize("owner", ["", "ana"])
+def test_an_item_joins_the_article_that_was_imported_under_another_id(site, follower, engine, ana, owner):
+    engine.add_articles([{"id": "17", "url": LINK, "title": "Harbour bridge closes", "text": PAID}])
+    engine.add_articles([{"id": "18", "url": CHOIR["link"], "title": "Rates rise", "text": "Loans cost more."}])
+    follower.add(site.feed("/rss", item(TEASER, LINK + "?utm_source=rss"), CHOIR), owner=owner)
+    assert sorted(texts(ana())) == ["Loans cost more.", "Pupils sang.", PAID]
+    assert len(engine.feeds_of("17", owner=owner)) == 1
+
+
+def test_a_private_edit_of_an_imported_article_takes_its_place_for_followers(site, follower, engine, ana, ben):
+    engine.add_articles(read_articles(io.BytesIO(site.rss(item(TEASER)).encode())))
+    follower.add(site.feed("/rss", item(TEASER)), owner="ana")
+    site.feed("/rss", item(PAID))
+    follower.refresh()
+    assert (texts(ana()), texts(ben())) == ([PAID], [TEASER])

@@ -79,15 +79,18 @@ class Carriage(Columns):
         _, pairs = self.listings(np.array([doc]), None, corpus)
         return list(dict.fromkeys(self.feed.array[pairs].tolist()))
 
-    def carried_by(self, feeds: Collection[int], corpus: Corpus) -> Array:
-        """Per doc, whether someone who follows these feeds reads it. Of an item's versions, they read one."""
-        articles = np.zeros(len(corpus.catalog.ids), bool)
-        articles[self.article.array[np.isin(self.feed.array, list(feeds))]] = True
-        family = self.family.array
-        versions = np.flatnonzero(articles[: len(family)] & (family >= 0))
+    def read_with(self, feeds: Collection[int], corpus: Corpus) -> Array:
+        """Per live doc, whether someone who follows these feeds reads it. Of an item's versions, they read one."""
+        catalog, family = corpus.catalog, self.family.array
+        carried = np.zeros(len(catalog.ids), bool)
+        carried[self.article.array[np.isin(self.feed.array, list(feeds))]] = True
+        read = np.ones(len(corpus), bool)  # what was imported is for everyone
+        read[: len(self.supplier)] = (self.supplier.array == 0) | carried[catalog.article.array[: len(self.supplier)]]
+        versions = np.flatnonzero(family >= 0)
+        versions = versions[read[catalog.latest.array[versions]]]
         versions = versions[np.lexsort((-self.precedence.array[versions], family[versions]))]
-        articles[versions[np.diff(family[versions], prepend=-1) == 0]] = False
-        return articles[corpus.catalog.article.array]
+        read[catalog.latest.array[versions[np.diff(family[versions], prepend=-1) == 0]]] = False
+        return read
 
     def listed_by(self, feeds: Collection[int], docs: Array, corpus: Corpus) -> Array:
         """For each doc, whether any of these feeds lists some version of it. That is no right to read it."""

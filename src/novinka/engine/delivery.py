@@ -74,7 +74,7 @@ class Delivery:
             item, marks, before = sighting
             ids = ids_for(item, marks, marks.link in ambiguous)
             if before is None:
-                others = [] if marks.link in ambiguous else [item.article.url, *linked[marks.link]]
+                others = [] if marks.link in ambiguous else [*self._imported_at(item.article.url), *linked[marks.link]]
                 id = self._place(item, self._match(sighting, [id for id in others if id not in taken]), ids)
                 new.append(Remembered(0, id, item.page is not None, marks))
             else:
@@ -87,6 +87,11 @@ class Delivery:
                 carried.append(id)
         self._tables.remember(self._poll.id, changed, new)
         return Carried(self._poll.id, carried, list(self.articles), self._title or listing.title, self._versions)
+
+    def _imported_at(self, url: str) -> list[str]:
+        """The ids that an import may have given the article at this address."""
+        docs = [doc for doc in self._corpus.links.docs_at(url) if not self._carriage.supplier_of(doc)]
+        return [url, *map(self._catalog.id_of, docs)]
 
     def _match(self, sighting: Sighting, same_link: list[str]) -> int:
         """The doc that this item is another listing of, or -1. A link alone is no proof: anyone can write one."""

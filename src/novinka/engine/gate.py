@@ -102,9 +102,8 @@ class Gate(Columns):
         passage, carriage = self.passage(corpus, now), self._carriage
         known, clock = passage.known, _Clock(now, passage.holds)
         if where.feeds is not None:
-            reached, kept = carriage.carried_by(where.feeds, corpus), corpus.catalog.docs_of(where.kept)
-            reached[: len(carriage.supplier)] |= carriage.supplier.array == 0  # imported, for everyone
-            reached[len(carriage.supplier) :] = reached[kept[kept >= 0]] = True
+            reached, kept = carriage.read_with(where.feeds, corpus), corpus.catalog.docs_of(where.kept)
+            reached[kept[kept >= 0]] = True
             known = known & reached
         visible = passage.visible & known & _labelled(corpus, where, slice(None))
         if where.max_age:
