@@ -3,6 +3,7 @@
 import asyncio
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -104,6 +105,20 @@ def test_a_correction_returns_under_a_new_id(app, covered, outlets, news, poll, 
     assert app.body("wire/0").startswith("<p><strong>Changed since you read it:</strong></p><ul><li>Police said 12")
     app.mark("wire/0", a="read")
     assert app.unread() == ["update/0", "farm/0"]
+
+
+def test_a_correction_that_overtakes_a_read_mark_stays_unread(app, covered, outlets, news, poll, monkeypatch):
+    def after_a_correction(*arguments):
+        outlets.publish("Wire", news.title, news.corrected, guid="0")
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(poll).result()
+        return record(*arguments)
+
+    record = Engine.record_as
+    monkeypatch.setattr(Engine, "record_as", after_a_correction)
+    app.mark("wire/0", a="read")
+    assert app.unread() == ["update/0", "farm/0", "wire/0"]
+    assert "Changed since you read it" in app.body("wire/0")
 
 
 def test_a_touched_up_copy_stays_folded_except_for_whoever_read_it(app, covered, sign_up, outlets, news, poll):

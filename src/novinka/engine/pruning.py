@@ -109,7 +109,7 @@ class Pruning(Core):
             with self._replica.lock:
                 kept = retention.named_among(old.values(), catalog, in_mind)
             left = {position: retention.remains(event, kept) for position, event in old.items()}
-            yield {at: event and facts.encode(event) for at, event in left.items() if event is not old[at]}
+            yield {at: facts.encode(event) if event else None for at, event in left.items() if event is not old[at]}
 
     def _remove_lists(self, horizon: int, dry_run: bool) -> int:
         with self._replica.log.database.reading() as connection:

@@ -111,6 +111,11 @@ class Replica:
         """With `lock` held, while publishing: the state with every earlier fact, whatever the `lag`."""
         return self._follow(writer.head).state
 
+    def settled(self) -> int:
+        """Wait for any write under way. Returns a time, in microseconds, up to which the state has every fact."""
+        with self.publishing() as writer:
+            return writer.now
+
     def publish(self, facts: Sequence[Fact]) -> None:
         with self.publishing() as writer:
             writer.append(facts)

@@ -74,16 +74,18 @@ class Syncing(Accounts, Scoping, Searching, Writing):
 
     def mark_items(self, account: Account, ids: Collection[int], marks: Collection[Mark]) -> None:
         """Ids that are not the account's are skipped. Reading counts as knowledge, and only a star as interest."""
+        now = self._replica.settled()
         with self._inbox(account) as inbox:
             docs = inbox.docs_of(ids)
-            events = [event for mark in marks for event in _events(inbox, docs, mark)]
+            events = [event for mark in marks for event in _events(inbox, docs, mark, now)]
         self.record_as(account, events)
 
     def mark_all_read(self, account: Account, selection: Selection) -> None:
         """Folded items are left alone: marking one would hide its original, which may wait unread in another feed."""
+        now = self._replica.settled()
         with self._inbox(account) as inbox:
             docs = inbox.select(selection)
-            events = _events(inbox, docs[inbox.unread[docs]], "read")
+            events = _events(inbox, docs[inbox.unread[docs]], "read", now)
         self.record_as(account, events)
 
     def rename_folder(self, folder: str, name: str, *, owner: str = "") -> None:
@@ -156,14 +158,15 @@ class Syncing(Accounts, Scoping, Searching, Writing):
             yield inbox_of(*scoped._state_at(clock(None)), account, feeds)
 
 
-def _events(inbox: Inbox, docs: Array, mark: Mark) -> list[dict[str, Any]]:
-    """Those that change something."""
+def _events(inbox: Inbox, docs: Array, mark: Mark, now: int) -> list[dict[str, Any]]:
+    """Those that change something. Any correction that the inbox lacks comes after `now`, and so stays unread."""
     catalog = inbox.catalog
     if mark == "read":
         docs = docs[~inbox.read[docs]]
     elif mark != "unread":
         docs = docs[inbox.starred[catalog.latest.array[catalog.article.array[docs]]] != (mark == "star")]
-    events: list[dict[str, Any]] = [{"type": mark, "article": catalog.id_of(doc)} for doc in docs.tolist()]
+    time = from_microseconds(now)
+    events = [{"type": mark, "article": catalog.id_of(doc), "time": time} for doc in docs.tolist()]
     if mark == "read":  # of an outdated revision: dated to its last moment, or it would hide the correction
         for i in np.flatnonzero(~catalog.live.array[docs]).tolist():
             revisions = list(catalog.revisions(int(catalog.latest.array[catalog.article.array[docs[i]]])))

@@ -19,10 +19,11 @@ MARKS = ("star", "unstar", "read", "unread", "dismiss", "not_a_repeat", "not_sam
 @route("GET", "/article")
 def article(visit: Visit) -> Answer:
     id, engine, reader = visit.get("id"), visit.engine, visit.reader
+    asked = datetime.now(UTC)  # first, so that a correction which this page misses stays unread
     opened = engine.opened(id, reader=reader)
     id = opened.article.id
     is_again = visit.get("again") and not (opened.revised and not engine.marks(reader, [id]).read)
-    clicked = datetime.now(UTC).isoformat() if visit.is_deliberate and not is_again else ""
+    clicked = asked.isoformat() if visit.is_deliberate and not is_again else ""
     if clicked:
         came_from = {"row": visit.get("row"), "list": visit.get("list")}
         visit.record({"type": "click", "article": id, "time": clicked, **came_from})
