@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple, cast
 
 import msgspec
@@ -32,6 +33,7 @@ class Entry(NamedTuple):
 
 
 _ENTRIES = sa.select(log.c.position, log.c.logged, log.c.kind, log.c.body).order_by(log.c.position)
+_ENTRY = _ENTRIES.where(log.c.position == sa.bindparam("position"))
 
 
 class Log:
@@ -52,16 +54,14 @@ class Log:
 
     def read(self, after: int = 0, kind: str | None = None, subject: str | None = None) -> Iterator[list[Entry]]:
         """Entries in order, in batches of bounded size. No connection is held between batches."""
-        query = _ENTRIES if kind is None else _ENTRIES.where(log.c.kind == kind)
-        query = query if subject is None else query.where(log.c.subject == subject)
-        sizes = query.with_only_columns(log.c.position, sa.func.length(log.c.body)).limit(BATCH_ENTRIES)
+        sizes, span = _queries(kind is not None, subject is not None, BATCH_ENTRIES)
         while True:
             with self.database.reading() as connection:
-                last, total = after, 0
-                for position, size in connection.execute(sizes.where(log.c.position > after)).all():
+                last, total, wanted = after, 0, {"after": after, "kind": kind, "subject": subject}
+                for position, size in connection.execute(sizes, wanted).all():
                     if total < BATCH_BYTES:
                         last, total = position, total + size
-                entries = connection.execute(query.where(log.c.position.between(after + 1, last))).all()
+                entries = connection.execute(span, wanted | {"last": last}).all() if last > after else []
             if last == after:
                 return
             if entries:  # they may have been deleted between the two queries
@@ -119,5 +119,15 @@ class Writer:
         return list(places.values())
 
 
+@cache
+def _queries(by_kind: bool, by_subject: bool, most: int) -> tuple[sa.Executable, sa.Executable]:
+    """For the next entries' sizes, and for a span of them. Building one costs more than reading a small commit."""
+    query = _ENTRIES.where(log.c.position > sa.bindparam("after"))
+    query = query.where(log.c.kind == sa.bindparam("kind")) if by_kind else query
+    query = query.where(log.c.subject == sa.bindparam("subject")) if by_subject else query
+    sizes = query.with_only_columns(log.c.position, sa.func.length(log.c.body)).limit(most)
+    return sizes, query.where(log.c.position <= sa.bindparam("last"))
+
+
 def _entry(connection: sa.Connection, position: int) -> Entry | None:
-    return cast(Entry | None, connection.execute(_ENTRIES.where(log.c.position == position)).first())
+    return cast(Entry | None, connection.execute(_ENTRY, {"position": position}).first())
