@@ -155,6 +155,7 @@ def dates(data):
     '"c"/><title type="html">&#65;</title><content>b</content><updated>2025-03-03T10:00:00Z</updated></entry></feed>',
     '{"version": "https://jsonfeed.org/version/1", "home_page_url": "http://[::1]/", "items": [{"id": 1, "url": "a", '
     '"content_html": "<p>b", "tags": ["c"], "authors": [{"name": "d"}], "date_published": "2025-03-03"}]}',
+    '<feed xmlns=""><entry><title type="html">a</t><cnt>b</content></entry></feed>',
 )
 def feeds(data):
     parse_feed(data, "https://a.example/feed")
@@ -192,7 +193,9 @@ def _rankings():
 
 
 @parser(
-    "1 0 a 2\n1 0 b 0\n2 0 a 1\n\x001 Q0 a 1 1.5 t\n1 Q0 b 2 1.5 t\n", "# c\nq\td\ts\n1\ta\t1\n\x001 Q0  a 1 -1e3\r\n"
+    "1 0 a 2\n1 0 b 0\n2 0 a 1\n\x001 Q0 a 1 1.5 t\n1 Q0 b 2 1.5 t\n",
+    "# c\nq\td\ts\n1\ta\t1\n\x001 Q0  a 1 -1e3\r\n",
+    "q\td\x0bs\n",
 )
 def trec_files(data):
     judgments, _, run = data.partition(b"\0")

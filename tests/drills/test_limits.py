@@ -13,7 +13,8 @@ import pytest
 from drills.harness import apart, articles
 
 from novinka import InputError, metrics
-from novinka.formats import BadRow, mind, read_articles, read_events
+from novinka.formats import BadRow, limits, mind, read_articles, read_events
+from novinka.formats.feeds import parse_feed
 from novinka.formats.opml import read_opml
 from novinka.formats.queries import read_queries
 
@@ -59,6 +60,7 @@ FILES = {
     "text.jsonl": (read_articles, lambda: flood(b'{"text":"', b"a", 30, b'"}'), "limit of 2,000,000"),
     "html.jsonl": (read_articles, lambda: flood(b'{"html":"', b"<p>", 30, b'"}'), "limit of 4,000,000"),
     "deep-html.jsonl": (read_articles, lambda: flood(b'{"html":"', b"<div>", 3, b'"}'), "limit of 2,000 elements"),
+    "unclosed.jsonl": (read_articles, lambda: flood(b'{"html":"', b"<div><!--</div>-->", 3, b'"}'), "of 20,000"),
     "title.jsonl": (read_articles, lambda: flood(b'{"title":"', b"a", 30, b'"}'), "limit of 10,000"),
     "id.jsonl": (read_articles, lambda: flood(b'{"id":"', b"a", 30, b'"}'), "limit of 2,000"),
     "metadata.jsonl": (read_articles, lambda: flood(b'{"id":1,"k":[', b"[],", 30, b"1]}"), "1,000,000 bytes"),
@@ -124,6 +126,17 @@ def test_a_file(name, tmp_path):
         assert expected in refusal(lambda: read(path))
     finally:
         path.unlink()
+
+
+@pytest.mark.parametrize(
+    ("opening", "piece"), [("<a ", 'a{}="1" '), ("<item>", "<category>{}</category>"), ("<item><tags>", "a{},")]
+)
+def test_a_feed_that_takes_quadratic_time(opening, piece, monkeypatch):
+    monkeypatch.setattr(limits, "FEED_SECONDS", 0.5)
+    monkeypatch.setattr(limits, "FEED_SECONDS_PER_MB", 0)
+    ending = "/>" if opening == "<a " else "</tags></item>"
+    feed = f"<rss><channel>{opening}{''.join(map(piece.format, range(100_000)))}{ending}</channel></rss>"
+    assert "takes longer to read than the limit" in refusal(lambda: parse_feed(feed.encode()))
 
 
 @pytest.mark.parametrize("expected", CALLS)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from novinka.errors import InputError
 from novinka.formats import limits
+from novinka.formats.deadline import within
 from novinka.formats.links import resolved, site_of, web_link
 from novinka.formats.markup import html_of, sanitised, text_of
 from novinka.formats.times import parse_time
@@ -105,9 +106,12 @@ def _xml_feed(text: str) -> tuple[dict[str, str], Iterator[_Entry]]:
     if text.count("<") + text.count("&") > limits.MAX_MARKUP:
         raise InputError(f"holds more than the limit of {limits.MAX_MARKUP:,} tags and entities")
     _check_count(sum(1 for _ in _ITEM.finditer(text)))
+    file = io.BytesIO(mended(text).encode())  # given bytes or text, it would open the file or URL that they name
+    seconds = limits.FEED_SECONDS + limits.FEED_SECONDS_PER_MB * len(text) / 1e6
     try:
-        # Given bytes or text, it would open the file or URL that they name.
-        parsed = feedparser.parse(io.BytesIO(mended(text).encode()), sanitize_html=False, resolve_relative_uris=False)
+        parsed = within(seconds, lambda: feedparser.parse(file, sanitize_html=False, resolve_relative_uris=False))
+    except TimeoutError:
+        raise InputError(f"takes longer to read than the limit of {seconds:.0f} s for its size") from None
     except Exception as error:  # its lenient parser fails in many ways
         raise InputError(f"is too damaged to read ({error!r:.100})") from None
     if parsed.bozo and not re.search(rf"</(?:\w+:)?{root}\s*>", text, re.IGNORECASE):
@@ -115,16 +119,16 @@ def _xml_feed(text: str) -> tuple[dict[str, str], Iterator[_Entry]]:
         if not parsed.entries:
             raise InputError("is cut short")
     feed = parsed.feed
-    head = {"title": _xml_title(feed), "site": feed.get("link", ""), "self": _related(feed, "self")}
+    head = {"title": _xml_title(feed), "site": _text(feed, "link"), "self": _related(feed, "self")}
     return head, map(_xml_entry, parsed.entries)
 
 
 def _xml_entry(entry: Any) -> _Entry:
-    summary = entry.get("summary_detail") or {"value": entry.get("summary", ""), "type": "text/html"}
-    bodies = [body for body in (*entry.get("content", ()), summary) if re.search("text|html", body.get("type", ""))]
-    body = max(bodies, key=lambda body: len(body.get("value", "")), default={})
-    content, guid = body.get("value", ""), entry.get("id", "")
-    if "html" not in body.get("type", ""):
+    summary = entry.get("summary_detail") or {"value": _text(entry, "summary"), "type": "text/html"}
+    bodies = [body for body in (*entry.get("content", ()), summary) if re.search("text|html", _text(body, "type"))]
+    body = max(bodies, key=lambda body: len(_text(body, "value")), default={})
+    content, guid = _text(body, "value"), _text(entry, "id")
+    if "html" not in _text(body, "type"):
         content = html_of(content)
     elif "<" not in content:  # RSS cannot say that it is plain text
         content = re.sub(r"\n[ \t\r]*\n", "<p>", content)
@@ -138,18 +142,18 @@ def _xml_entry(entry: Any) -> _Entry:
         base=body.get("base") or "",
         published=_xml_time(entry, "published") or _xml_time(entry, "created") or _xml_time(entry, "updated"),
         category=next((tag.get("label") or tag.get("term") or "" for tag in entry.get("tags", ())), ""),
-        author=entry.get("author", ""),
+        author=_text(entry, "author"),
         enclosure=_related(entry, "enclosure"),
     )
 
 
 def _related(element: Any, relation: str) -> str:
     links = [link for link in element.get("links", ()) if link.get("rel") == relation and link.get("href")]
-    return str(min(links, key=lambda link: "html" not in link.get("type", ""))["href"]) if links else ""
+    return str(min(links, key=lambda link: "html" not in _text(link, "type"))["href"]) if links else ""
 
 
 def _xml_title(element: Any) -> str:
-    title = element.get("title", "")[: 10 * MAX_TITLE]
+    title = _text(element, "title")[: 10 * MAX_TITLE]
     if "html" in element.get("title_detail", {}).get("type", ""):
         with suppress(InputError):
             return text_of(sanitised(title))

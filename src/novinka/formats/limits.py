@@ -9,4 +9,6 @@ MAX_ROWS_SAMPLED = 1_000  # JSON has no header: a needed column must appear this
 MAX_FEED = 32_000_000  # bytes in a feed, an OPML file or a fetched page, once unpacked
 MAX_ITEMS = 10_000  # in one feed
 MAX_MARKUP = 2_000_000  # tags and entities in one feed
+FEED_SECONDS, FEED_SECONDS_PER_MB = 20, 5  # to parse one. Thousands of categories or attributes take quadratic time
+MAX_HTML_TAGS = 20_000  # opening tags in one article
 MAX_HTML_DEPTH = 2_000  # elements open at once

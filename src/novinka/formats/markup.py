@@ -108,8 +108,11 @@ def _check_depth(html: str) -> None:
     """An HTML parser's time grows with the square of the depth."""
     if html.count("<") <= limits.MAX_HTML_DEPTH:
         return
-    opened, depth = Counter[str](), 0
+    opened, depth, tags = Counter[str](), 0, 0
     for closing, name in _ANY_TAG.findall(html.lower()):
+        # A closing tag may close nothing, as in a comment. Only the number of tags is a sure bound on the depth.
+        if (tags := tags + (not closing)) > limits.MAX_HTML_TAGS:
+            raise FieldError("html", f"has more elements than the limit of {limits.MAX_HTML_TAGS:,}")
         if name not in _SELF_ENDING:
             step = -min(opened[name], 1) if closing else 1
             opened[name] += step

@@ -127,7 +127,7 @@ def _table(source: Source, layouts: dict[int, str]) -> pl.DataFrame:
 def _parsed(name: str, text: bytes, layouts: dict[int, str]) -> pl.DataFrame:
     if not (first := _FIRST_ROW.search(text)):
         return pl.DataFrame(schema=_SCHEMA)
-    width, above = len(first[0].split()), text.count(b"\n", 0, first.start())
+    width, above = len(first[0].rstrip(b" ").split(b" ")), text.count(b"\n", 0, first.start())
     layout = layouts.get(min(width, 6))  # a run's lines may go on after their tag
     if layout is None:
         raise InputError(
