@@ -45,9 +45,9 @@ def events(backs: range) -> Iterator[Row]:
     """
     rng, count = np.random.default_rng(abs(backs.start)), EVENTS_AN_ARTICLE * len(backs)
     moments = np.linspace(backs.start, backs.stop, count, endpoint=False)
-    readers = (READERS * rng.random(count) ** 4).astype(int)
-    chosen = (moments + 1 + 100 * rng.pareto(1.2, count).clip(max=200)).astype(int)
-    for number, (moment, reader, back) in enumerate(zip(moments.tolist(), readers.tolist(), chosen.tolist())):  # noqa: B905
+    readers = (READERS * rng.random(count) ** 4).astype(int).tolist()
+    chosen = (moments + 1 + 100 * rng.pareto(1.2, count).clip(max=200)).astype(int).tolist()
+    for number, (moment, reader, back) in enumerate(zip(moments.tolist(), readers, chosen, strict=True)):
         event = {"reader": f"r{reader}", "time": datetime.fromtimestamp(END - moment * _GAP, UTC)}
         if number % 10:
             yield event | {"article": article_id(back), "region": f"region{reader % 20}"}
