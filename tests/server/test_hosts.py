@@ -63,7 +63,8 @@ def test_two_servers_agree_after_one_is_killed_under_writes(target, outlet, tmp_
 
     def start(host):
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / host))
-        servers[host] = stack.enter_context(serving(target, tmp_path, config=tmp_path / "settings.toml"))
+        flags = ("--workers", "2") if host == "b" else ()
+        servers[host] = stack.enter_context(serving(target, tmp_path, *flags, config=tmp_path / "settings.toml"))
 
     def write(writer):
         """To each server in turn. A batch that gets no answer is sent again, to the other."""

@@ -1,5 +1,6 @@
 """One server with two workers. Each test holds a connection to each, and so chooses who answers."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -96,6 +97,25 @@ def test_keys_and_experiments_change_for_every_worker_at_once(clients):
     assert "list" not in first.get("/v1/next", params=asked).json()
 
 
+def test_the_first_run_link_and_its_session_hold_in_either_worker(two, clients):
+    def post(client, path, page, **form):
+        return client.post(path, data=form | {"csrf": re.search(r'name="csrf" value="(\w+)"', page.text)[1]})
+
+    first, second = clients
+    second.cookies = first.cookies.jar  # one browser
+    token = re.search(r"/welcome\?token=(\w+)", two.server.log.read_text())[1]
+    form = first.get("/welcome", params={"token": token})
+    assert post(second, "/welcome", form, token=token, name="ana", password="correct horse").status_code == 303
+    key, accounts = two.engine.create_key(), first.get("/accounts")
+    bearer = {"Authorization": f"Bearer {key.token}"}
+    assert first.get("/v1/keys", headers=bearer).status_code == 200
+    post(second, "/revoke-key", accounts, id=key.id)
+    assert first.get("/v1/keys", headers=bearer).status_code == 401
+    session = {"Cookie": accounts.request.headers["Cookie"]}
+    post(second, "/sign-out", accounts)
+    assert first.get("/accounts", headers=session).headers["location"].startswith("sign-in")
+
+
 def test_a_visitor_has_one_token_and_one_allowance(two, clients):
     page = {"Authorization": f"Bearer {two.engine.create_key(origins=[SITE]).token}", "Origin": SITE}
     page["Novinka-Visitor"] = clients[0].post("/v1/visitors", headers=page).json()["token"]  # half the allowance
@@ -120,6 +140,14 @@ def test_a_dead_worker_is_restarted_and_its_requests_stay_counted(two, clients):
     assert counted(clients[0]) == [26]
     assert (len(two.server.children("worker")), len(two.server.children("chores"))) == (2, 1)
     assert two.server.log.read_text().count("/welcome?token=") == 1
+
+
+def test_a_worker_that_cannot_start_stops_the_server(two):
+    start = "import novinka.cli as cli, novinka.server.worker as worker; worker.Server = None; cli.main()"
+    command = [sys.executable, "-c", start, "--db", two.db, "serve", "--port", "0"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "a worker could not start" in ended.stderr
 
 
 def test_a_second_server_is_refused(two):

@@ -86,10 +86,9 @@ class Service:
             if log and (self._is_remote or self.engine.is_behind()):
                 await asyncio.wait_for(self._catching_up.add(None), PATIENCE)
 
-    async def announce_keys(self) -> None:
+    def announce_keys(self) -> None:
         """After a change to anything that `read_keys` reads. It holds for every worker's next request."""
         self.board.keys_changed = time.monotonic_ns()
-        await self.read_keys()
 
     async def credential(self, token: str) -> Credential | None:
         digest = token_digest(token)

@@ -78,7 +78,10 @@ class Route(NamedTuple):
         if self.method == "POST" and not hmac.compare_digest(str(visit.form.get("csrf")).encode(), visit.csrf.encode()):
             raise RefusalError(403, "form", "this form has expired, or cookies are off; go back, reload, and try again")
         try:
-            return self.function(visit)
+            answer = self.function(visit)
+            if self.method == "POST" and self.who == "owner":  # whose forms change keys and experiments
+                visit.service.announce_keys()
+            return answer
         except (InputError, NotFoundError, SignInError) as error:
             if self.back is None:
                 raise

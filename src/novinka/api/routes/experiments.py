@@ -37,7 +37,7 @@ async def start_experiment(request: Call) -> Experiment:
     """
     plan = msgspec.structs.asdict(await request.parsed(Plan))
     experiment = await request.service.slow(request.engine.start_experiment, **plan)
-    await request.service.announce_keys()
+    request.service.announce_keys()
     return experiment
 
 
@@ -54,7 +54,7 @@ async def stop_experiment(request: Call, name: Name) -> Experiment:
     It cannot be started again. Its report stays.
     """
     experiment = await request.service.slow(request.engine.stop_experiment, name)
-    await request.service.announce_keys()
+    request.service.announce_keys()
     return experiment
 
 
@@ -62,6 +62,7 @@ async def stop_experiment(request: Call, name: Name) -> Experiment:
 async def remove_experiment(request: Call, name: Name) -> None:
     """Remove an experiment that has stopped, with its served lists"""
     await request.service.slow(request.engine.remove_experiment, name)
+    request.service.announce_keys()
 
 
 @endpoint("GET", "/v1/experiments/report")

@@ -59,7 +59,7 @@ async def add_feed(request: Call) -> Feed:
             raise FieldError("url", str(error)) from None
 
     feed = await request.service.slow(add)
-    await request.service.announce_keys()
+    request.service.announce_keys()
     return _shown(feed)
 
 
@@ -77,7 +77,7 @@ async def remove_feed(request: Call, id: FeedId) -> Feed:
     Its articles stay in the store, but are no longer shown to publishable keys or accounts.
     """
     feed = await request.service.slow(request.engine.remove_feed, id)
-    await request.service.announce_keys()
+    request.service.announce_keys()
     return _shown(feed)
 
 
@@ -100,7 +100,9 @@ async def import_feeds(request: Call) -> Imported:
             raise FieldError("body", f"{cause}. Nothing was stored")
         return request.engine.subscribe(reversed(wishes))[::-1]  # so that a feed in two folders ends up in the first
 
-    return Imported(await request.service.slow(subscribe))
+    followed = await request.service.slow(subscribe)
+    request.service.announce_keys()
+    return Imported(followed)
 
 
 @endpoint("GET", "/v1/export/feeds", media_type=OPML)

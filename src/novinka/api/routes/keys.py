@@ -25,7 +25,7 @@ async def create_key(request: Call) -> Key:
     """
     wanted = await request.parsed(NewKey)
     key = await request.service.slow(request.engine.create_key, wanted.name, origins=wanted.origins or ())
-    await request.service.announce_keys()
+    request.service.announce_keys()
     return key
 
 
@@ -39,4 +39,4 @@ async def keys(request: Call) -> Items[Key]:
 async def revoke_key(request: Call, id: Annotated[str, QueryParameter(description="A key's id.")]) -> None:
     """Revoke a key"""
     await request.service.slow(request.engine.revoke_key, id)
-    await request.service.announce_keys()
+    request.service.announce_keys()
