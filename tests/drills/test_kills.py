@@ -136,8 +136,8 @@ def test_during_posts_to_a_server(killer, target, monkeypatch):
             for write in killer.writes():
                 client.post(f"{address.value.decode()}/v1/events", json=events(write)).raise_for_status()
 
-    for module in ("run", "worker"):
-        monkeypatch.setattr(f"novinka.server.{module}.warm", lambda engine: None)
+    monkeypatch.setattr("novinka.server.run.load_kernels", lambda: None)
+    monkeypatch.setattr("novinka.server.worker.warm", lambda engine: None)
     with Engine.open(target) as engine:
         engine.add_articles(articles(0))
         key = engine.create_key().token

@@ -19,7 +19,7 @@ from novinka.server.app import create_app
 from novinka.server.children import Child, Children
 from novinka.server.logs import start_logging
 from novinka.server.monitor import Monitor
-from novinka.server.warming import tidy_memory, warm
+from novinka.server.warming import load_kernels, tidy_memory
 from novinka.settings import Settings
 from novinka.web.site import Site, first_run_notice
 
@@ -57,7 +57,8 @@ def _prepare(settings: Settings) -> tuple[tuple[str, int], str, list[str]]:
         on_first_compile(lambda: logger.info("compiling for this machine; the next start will be much quicker")),
         Engine.open(settings.db) as engine,
     ):
-        warm(engine)
+        load_kernels()
+        engine.follow()
         create_app(service := Service(engine, settings), Monitor(service))  # for what it imports
         host, port = _free_address(settings)
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

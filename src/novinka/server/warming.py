@@ -22,7 +22,7 @@ _SEARCH_MODELS = ("vector", "fuzzy", "lsi", "belief")  # those with kernels of t
 
 def warm(engine: Engine) -> None:
     """For this process, and any that is forked from it."""
-    _load_kernels()
+    load_kernels()
     for story in engine.stories(limit=1):  # loads the real state, and fills its caches
         _ask(engine, story.articles[-1], READER)
 
@@ -37,7 +37,7 @@ def tidy_memory() -> None:
 
 
 @cache
-def _load_kernels() -> None:
+def load_kernels() -> None:
     """On a throwaway store, since the real one may be empty."""
     compile_templates()
     with TemporaryDirectory() as folder:
