@@ -69,7 +69,9 @@ def name(field: str, value: object) -> str:
 
 def count(field: str, value: object, most: int = MAX_COUNT) -> int:
     """How many of something a call asks for."""
-    if isinstance(value, bool) or not isinstance(value, int | Integral) or not 0 <= int(value) <= most:
+    if type(value) is int and 0 <= value <= most:  # as in nearly every call
+        return value
+    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
         raise FieldError(field, f"{value!r:.60} is not a whole number from 0 to {most:,}")
     return int(value)
 

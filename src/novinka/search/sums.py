@@ -4,22 +4,42 @@ A doc's score is the sum, over the query's terms, of weight * count / (saturatio
 With saturation 1 that is BM25, or mere presence if the divisor is tiny; with 0 it is a dot product over a norm.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from novinka.arrays import Array, inline, kernel
 from novinka.corpus.postings import SEGMENT
 from novinka.search.prefetch import prefetch
 from novinka.search.words import LAST_BIT
 
-AHEAD = 128  # postings of the next segment that are prefetched
-STRETCH = 512  # docs that are compared with the worst of the best at once
-PUT_OFF = 0.4  # the share of the score to beat that the terms put off may add; more would leave too many docs to finish
+AHEAD = 512  # postings of the next segment that are prefetched
+LANES = 64  # docs that are compared with the worst of the best at once; a segment has fewer, or a multiple
+PUT_OFF = 0.55  # the share of the score to beat that the terms put off may add; more leaves too many docs to finish
 
 
 @inline
 def _gain(weight: np.float32, count: int, saturation: np.float32, divisor: np.float32) -> np.float32:
     return weight * np.float32(count) / (saturation * np.float32(count) + divisor)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _reaching(_: Any, sums: Any, start: Any, least: Any) -> Any:
+    """A bit for each of LANES sums from `start`: whether it is at least this. No plain loop compiles so well."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        floats, index = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        values = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), floats.as_pointer()), align=4)
+        one = builder.insert_element(floats(None), arguments[2], index(0))
+        every = builder.shuffle_vector(one, one, ir.VectorType(index, LANES)(None))
+        return builder.bitcast(builder.fcmp_ordered(">=", values, every), ir.IntType(LANES))
+
+    return types.uint64(sums, types.uint64, types.float32), generate
 
 
 @kernel
@@ -31,15 +51,14 @@ def add_up(
     """The `wanted` best allowed docs that score above 0, with their scores; or, if none are wanted, every doc's score.
 
     One segment is summed at a time, in the CPU's nearest cache. Where counts saturate, a term adds at most its weight:
-    so the entries are sorted in place, and the lightest, if common, are only looked up for the docs that are close.
+    so the entries are sorted, and the lightest, if common, are only looked up for the docs that are close.
     Either way a doc's terms are added in one order, so equal docs get equal scores, and the earlier one leads.
     """
     saturation = np.float32(saturates)
     if saturates:
-        _heaviest_first(entries)
+        entries = _heaviest_first(entries)
     best, scores = np.empty(wanted, np.int64), np.empty(wanted or len(divisors), np.float32)
-    sums, eights = np.empty(SEGMENT, np.float32), np.empty(STRETCH // 8, np.uint64)
-    runs, close = np.empty(len(entries), np.int64), eights.view(np.uint8)
+    sums, runs = np.empty(SEGMENT, np.float32), np.empty(len(entries), np.int64)
     for e in range(len(entries)):
         runs[e] = newest[entries[e].term]
     found, to_beat = 0, np.float32(1e-30)
@@ -55,7 +74,7 @@ def add_up(
                 prefetch(row_at, earlier[run])
         if wanted and not present:
             continue
-        for i in range(size):
+        for i in range(max(size, np.uint64(LANES))):
             sums[i] = 0
 
         summed, put_off = len(entries), np.float32(0)
@@ -90,26 +109,19 @@ def add_up(
 
         for i in range(np.uint64(0) if wanted else size):
             scores[first + i] = sums[i]
-        for start in range(np.uint64(0), size if wanted else np.uint64(0), np.uint64(STRETCH)):
-            length, least = min(np.uint64(STRETCH), size - start), (to_beat - put_off) * np.float32(0.9999)
-            any_close = False
-            eights[(length - np.uint64(1)) // np.uint64(8)] = 0
-            for i in range(length):
-                close[i] = sums[start + i] >= least
-                any_close |= sums[start + i] >= least
-            for eight in range((np.int64(length) + 7) // 8 if any_close else 0):
-                flags = eights[eight]
-                while flags:
-                    place = start + np.uint64(8 * eight + (np.int64(trailing_zeros(flags)) >> 3))
-                    flags &= flags - np.uint64(1)
-                    score, doc = sums[place], first + place
-                    for e in range(summed, len(entries)):
-                        if runs[e] >= first_run:
-                            count = rows[np.uint64(row_at[runs[e]]) + place]
-                            score += _gain(entries[e].weight, count, saturation, divisors[doc])
-                    if score >= to_beat and allowed[doc]:
-                        found = _admit(best, scores, found, np.int64(doc), score)
-                        to_beat = scores[wanted - 1] if found == wanted else to_beat
+        for start in range(np.uint64(0), size if wanted else np.uint64(0), np.uint64(LANES)):
+            close = _reaching(sums, start, (to_beat - put_off) * np.float32(0.9999))
+            while close:
+                place = start + np.uint64(trailing_zeros(close))
+                close &= close - np.uint64(1)
+                score, doc = sums[place], first + place
+                for e in range(summed, len(entries)):
+                    if runs[e] >= first_run:
+                        count = rows[np.uint64(row_at[runs[e]]) + place]
+                        score += _gain(entries[e].weight, count, saturation, divisors[doc])
+                if score >= to_beat and allowed[doc]:
+                    found = _admit(best, scores, found, np.int64(doc), score)
+                    to_beat = scores[wanted - 1] if found == wanted else to_beat
 
         for e in range(len(entries)):
             if runs[e] >= first_run:
@@ -118,13 +130,22 @@ def add_up(
 
 
 @inline
-def _heaviest_first(entries: Array) -> None:
-    for e in range(len(entries)):
-        place, term, weight, languages = e, entries[e].term, entries[e].weight, entries[e].languages
-        while place and entries[place - 1].weight < weight:
-            entries[place] = entries[place - 1]
+def _heaviest_first(entries: Array) -> Array:
+    """A term that is given twice is kept once, with both weights."""
+    kept, count = np.empty_like(entries), 0
+    for entry in entries:
+        place, weight = 0, entry.weight
+        while place < count and (kept[place].term != entry.term or kept[place].languages != entry.languages):
+            place += 1
+        if place < count:
+            weight += kept[place].weight
+        count = max(count, place + 1)
+        while place and kept[place - 1].weight < weight:
+            kept[place] = kept[place - 1]
             place -= 1
-        entries[place].term, entries[place].weight, entries[place].languages = term, weight, languages
+        kept[place] = entry
+        kept[place].weight = weight
+    return kept[:count]
 
 
 @inline
