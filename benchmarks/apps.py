@@ -1,5 +1,6 @@
 """A reader app's first sync against `novinka serve`, with 300 feeds and 30,000 articles."""
 
+import random
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from novinka.model import Article, fields
 from novinka.model.feed import Item, Listing, Poll, Subscription
 
 FEEDS, ARTICLES, ROUNDS, PER_ROUND = 300, 30_000, 10, 30
+READ = 20_000  # by the end of the rounds
 STATE = "user/-/state/com.google/"
 
 
@@ -75,7 +77,7 @@ class App:
         self.unread(1000)
         self.ids("starred", n=1000)
         batches = (self.ask("stream/items/contents", i=ids[at : at + 150]) for at in range(0, len(ids), 150))
-        assert sum(len(batch["items"]) for batch in batches) == ARTICLES
+        assert sum(len(batch["items"]) for batch in batches) == len(ids) >= ARTICLES
 
     def sync_as_newsboat(self) -> None:
         for feed in self.ask("subscription/list")["subscriptions"]:
@@ -99,11 +101,13 @@ def run(data: Path) -> Iterator[Figure]:
             yield Figure("first sync as Newsboat", seconds(app.sync_as_newsboat), "s", at_most=10)
             yield Figure("unread ids, in pages of 1,000", 1000 * seconds(lambda: app.unread(1000)), "ms")
             yield Figure("unread after folding", len(app.unread()), "articles")
-            arrived, marked = [], []
+            arrived, marked, ids = [], [], app.ids(n=ARTICLES)
+            read, step = random.Random(0).sample(ids, READ), READ // ROUNDS
             for feed in range(1, ROUNDS + 1):
                 deliver(engine, feed, list(islice(supply, PER_ROUND)))
                 arrived.append(seconds(app.unread))
-                app.ask("edit-tag", i=app.unread()[::7][:1000], a=STATE + "read")
+                app.ask("edit-tag", i=read[(feed - 1) * step : feed * step], a=STATE + "read")
                 marked.append(seconds(app.unread))
             yield Figure("unread ids just after articles arrive, slowest", 1000 * max(arrived), "ms", at_most=200)
-            yield Figure("unread ids just after 1,000 are read, slowest", 1000 * max(marked), "ms", at_most=200)
+            yield Figure(f"unread ids just after {step:,} are read, slowest", 1000 * max(marked), "ms", at_most=200)
+            yield Figure(f"first sync as NetNewsWire, {READ:,} read", seconds(app.sync_as_netnewswire), "s", at_most=10)

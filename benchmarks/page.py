@@ -14,6 +14,7 @@ from novinka import Engine
 from novinka.model.page import Row
 
 READERS, VISITS, ANSWERS = 8, 5, 6  # each reader makes so many visits, of so many answers each
+READ = (1_000, 20_000)  # articles, by each reader; 40 of them in the last few days
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -24,21 +25,26 @@ def run(data: Path) -> Iterator[Figure]:
 
 def measure(engine: Engine, ids: list[str], timer: Callable[[], float]) -> Iterator[Figure]:
     rng, start = random.Random(0), datetime.now(UTC) - timedelta(days=1)
-    for reader in range(READERS):  # 1,000 articles read, 40 of them in the last few days
-        read = rng.sample(ids[:-1000], 960) + rng.sample(ids[-1000:], 40)
-        engine.record({"reader": reader, "article": id, "time": start - timedelta(days=1)} for id in read)
-    list(_visit(engine, "someone", start, rng, timer))  # loads the kernels
+    readers = {count: [f"{count}-{number}" for number in range(READERS)] for count in READ}
+    for count, names in readers.items():
+        for reader in names:
+            read = rng.sample(ids[:-1000], count - 40) + rng.sample(ids[-1000:], 40)
+            engine.record({"reader": reader, "article": id, "time": start - timedelta(days=1)} for id in read)
     for phase, hours in (("before any fit", 0), ("after maintain", 12)):
-        visits = [
-            list(_visit(engine, str(reader), start + timedelta(hours=hours + 2 * visit), rng, timer))
-            for visit in range(VISITS)
-            for reader in range(READERS)
-        ]
-        first, later = [times[0] for times in visits], [each for times in visits for each in times[1:]]
-        yield Figure(f"first rows, {phase}, p95", 1000 * np.percentile(first, 95), "ms", at_most=50)
-        yield Figure(f"update and next rows, {phase}, median", 1000 * np.median(later), "ms")
-        yield Figure(f"update and next rows, {phase}, p95", 1000 * np.percentile(later, 95), "ms", at_most=10)
-        engine.maintain()
+        list(_visit(engine, "someone", start + timedelta(hours=hours), rng, timer))  # loads the kernels
+        for count, names in readers.items():
+            visits = [
+                list(_visit(engine, reader, start + timedelta(hours=hours + 2 * visit), rng, timer))
+                for visit in range(VISITS)
+                for reader in names
+            ]
+            first, later = [times[0] for times in visits], [each for times in visits for each in times[1:]]
+            case = f"{count:,} read, {phase}"
+            yield Figure(f"first rows, {case}, p95", 1000 * np.percentile(first, 95), "ms", at_most=50)
+            yield Figure(f"update and next rows, {case}, median", 1000 * np.median(later), "ms")
+            yield Figure(f"update and next rows, {case}, p95", 1000 * np.percentile(later, 95), "ms", at_most=10)
+        if not hours:
+            engine.maintain()
 
 
 def _visit(

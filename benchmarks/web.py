@@ -18,6 +18,7 @@ from benchmarks.serving import serving
 from novinka import Engine
 
 VISITS, ANSWERS = 40, 4
+READ = (1_000, 20_000)  # articles; 40 of them in the last few days
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -26,20 +27,24 @@ def run(data: Path) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as scratch:
         with Engine.open(db := Path(scratch) / "news.db") as engine:
             engine.add_articles(rows)
-            account = engine.add_account("reader", None)
-            read = rng.sample(ids[:-1000], 960) + rng.sample(ids[-1000:], 40)
-            engine.record_as(
-                account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]]
-            )
-            engine.set_preferences(account.name, searches=["flood relief"])
+            tokens = {count: _signed_in(engine, ids, count, rng) for count in READ}
             engine.maintain()
             largest = [story.articles[-1] for story in engine.stories(limit=VISITS, days=None)]
-            token = engine.issue_pass(account.name, "session").token
-        with (
-            serving(str(db)) as (url, _),
-            httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http,
-        ):
-            yield from measure(http, [(row["id"], row["title"]) for row in rng.sample(rows[-3000:], VISITS)], largest)
+        with serving(str(db)) as (url, _):
+            for count, token in tokens.items():
+                articles = [(row["id"], row["title"]) for row in rng.sample(rows[-3000:], VISITS)]
+                with httpx.Client(base_url=url, cookies={"novinka": token}, timeout=120, trust_env=False) as http:
+                    for figure in measure(http, articles, largest):
+                        yield figure._replace(name=f"{count:,} read: {figure.name}")
+
+
+def _signed_in(engine: Engine, ids: list[str], count: int, rng: random.Random) -> str:
+    """The session of an account that has read so many articles, starred 50 and saved a search."""
+    account = engine.add_account(f"reader{count}", None)
+    read = rng.sample(ids[:-1000], count - 40) + rng.sample(ids[-1000:], 40)
+    engine.record_as(account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]])
+    engine.set_preferences(account.name, searches=["flood relief"])
+    return str(engine.issue_pass(account.name, "session").token)
 
 
 def measure(http: httpx.Client, articles: list[tuple[str, str]], largest: list[str]) -> Iterator[Figure]:

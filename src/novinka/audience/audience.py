@@ -3,8 +3,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, Scratch
+from novinka.arrays import Array, Column, Columns
 from novinka.audience.clicks import RING, Clicks
+from novinka.audience.content import Profiles
 from novinka.audience.forest import Forest
 from novinka.audience.interest import Public, subjects_of
 from novinka.audience.minhash import MinHash
@@ -50,7 +51,7 @@ class Audience(Columns):
         self.communities = Communities()
         self.from_clicks = Learner(Samples(most=1 / 16, young=4_000, least=1 / 128, per_spell=100))
         self.from_lists = Learner(Samples(most=1, young=40_000, least=1 / 64, per_spell=300))
-        self.scratch = Scratch()
+        self.profiles = Profiles()
 
     def add_docs(self, corpus: Corpus, first: int) -> None:
         """Clicks that came before their article now have a subject."""

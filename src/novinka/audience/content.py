@@ -11,46 +11,68 @@ SIGNALS = ("content", "novelty")
 PROFILED = 200  # of the reader's last articles
 HALF_WEIGHT_AT = 40  # articles back
 CHANCE_LIKENESS = 0.055  # a cosine that unrelated news seldom reaches
+KEPT = 64  # profiles
 
 
-def signals(stories: Stories, opened: Array, docs: Array, scratch: Scratch) -> Array:
-    """How like the docs opened (newest first) each doc is, and the share of its key terms that none of them had."""
-    sketches, rarest = stories.sketches, math.log(2 + stories.population.array[0])
-    terms = len(stories.log_spread)
-    zeros = scratch.zeros(2 * terms)
-    return _compare(
-        opened[:PROFILED], docs, sketches.bounds.array, sketches.terms.array, sketches.weights.array,
-        stories.log_spread.array, rarest, zeros[:terms], zeros[terms : 2 * terms],
-    )  # fmt: skip
+class Profiles:
+    """A cache. Each answer of a visit, and each list that it reports, needs the same profile."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[int, bytes], tuple[Array, Array]] = {}
+        self._scratch = Scratch()
+
+    def signals(self, stories: Stories, opened: Array, docs: Array) -> Array:
+        """How like the docs opened (newest first) each doc is, and the share of its key terms that none of them had."""
+        sketches, rarest = stories.sketches, math.log(2 + stories.population.array[0])
+        index = sketches.bounds.array, sketches.terms.array, sketches.weights.array, stories.log_spread.array, rarest
+        terms, opened = len(stories.log_spread), opened[:PROFILED].astype(np.int64)
+        zeros, key = self._scratch.zeros(2 * terms), (len(stories.of_doc), opened.tobytes())  # each doc moves the idf
+        profile = self._kept[key] = self._kept.pop(key, None) or _profile(opened, *index, zeros[:terms], zeros[terms:])
+        if len(self._kept) > KEPT:
+            del self._kept[next(iter(self._kept))]
+        return _compare(*profile, docs, *index, zeros)
 
 
 @kernel
-def _compare(
-    opened: Array, docs: Array, bounds: Array, terms: Array, weights: Array, log_spread: Array, rarest: float,
-    profile: Array, holders: Array,
-) -> Array:  # fmt: skip
+def _profile(
+    opened: Array, bounds: Array, terms: Array, weights: Array, log_spread: Array, rarest: float, profile: Array,
+    holders: Array,
+) -> tuple[Array, Array]:  # fmt: skip
+    """Its terms, and their weights."""
+    size = 0
     for back, doc in enumerate(opened):
-        own = 1e-9
+        own, size = 1e-9, size + bounds[doc + 1] - bounds[doc]
         for i in range(bounds[doc], bounds[doc + 1]):
             own += (weights[i] * (rarest - log_spread[terms[i]])) ** 2
         for i in range(bounds[doc], bounds[doc + 1]):
             profile[terms[i]] += weights[i] * HALF_WEIGHT_AT / (HALF_WEIGHT_AT + back) / math.sqrt(own)
             holders[terms[i]] += 1
     # A term that recurs among the docs names a subject, while one that does not belongs to a single story.
-    length = 0.0  # the profile's, squared
+    found, values, size = np.empty(size, np.int32), np.empty(size, np.float32), 0
     for doc in opened:
         for term in terms[bounds[doc] : bounds[doc + 1]]:
             if holders[term]:
                 rarity = abs(rarest - log_spread[term])
-                profile[term] *= rarity * math.sqrt(rarity * holders[term] * math.sqrt(holders[term]))
-                length += profile[term] ** 2
-                holders[term] = 0
+                found[size] = term
+                values[size] = profile[term] * rarity * math.sqrt(rarity * holders[term] * math.sqrt(holders[term]))
+                profile[term], holders[term], size = 0, 0, size + 1
+    return found[:size], values[:size]
 
+
+@kernel
+def _compare(
+    found: Array, values: Array, docs: Array, bounds: Array, terms: Array, weights: Array, log_spread: Array,
+    rarest: float, profile: Array,
+) -> Array:  # fmt: skip
+    length = 0.0  # the profile's, squared
+    for i in range(len(found)):
+        profile[np.uint32(found[i])] = values[i]
+        length += values[i] ** 2
     out = np.zeros((len(SIGNALS), len(docs)), np.float32)
     out[1] = 1
     for place in range(len(docs) if length else 0):
         own, shared, known = 1e-9, 0.0, 0.0
-        for i in range(bounds[docs[place]], bounds[docs[place] + 1]):
+        for i in range(np.uint64(bounds[docs[place]]), np.uint64(bounds[docs[place] + 1])):
             term = np.uint32(terms[i])
             weight = weights[i] * abs(rarest - log_spread[term])
             own += weight * weight
@@ -58,7 +80,6 @@ def _compare(
             known += weight * weight * (profile[term] > 0)
         out[0, place] = math.log1p(shared * shared / (own * length * CHANCE_LIKENESS**2))
         out[1, place] = 1 - known / own
-    for doc in opened:
-        for i in range(bounds[doc], bounds[doc + 1]):
-            profile[terms[i]] = 0
+    for i in range(len(found)):
+        profile[np.uint32(found[i])] = 0
     return out

@@ -48,7 +48,7 @@ class Profiling(Reading):
                 return Coverage(label or headline, words, *counts[topic])
 
             return Profile(
-                read=len(np.unique(corpus.catalog.article.array[person.knowledge.whole(corpus)])),
+                read=len(set(corpus.catalog.article.array[person.knowledge.whole(corpus)].tolist())),
                 interests=_interests(state, taste, passage.visible),
                 topics=len(topics),
                 covered=len(covered),

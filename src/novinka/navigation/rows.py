@@ -115,27 +115,36 @@ def greedy(logits: Array, variety: Array, values: Array, slots: Array, size: int
 @kernel
 def _accumulate(codes: Array, values: Array, group: Array, before: Array, top_codes: Array, top_sums: Array) -> None:
     """Notes each value's running sum in its group, and each group's largest sums if there is room for them."""
-    start = 0
+    start, table = 0, np.zeros(1, np.int32)  # an open hash table of places in `met`, from 1
+    met, sums = np.empty(codes.size, np.int64), np.empty(codes.size)
     while start < len(group):
-        stop = start
+        stop, count, size = start, 0, 16
         while stop < len(group) and group[stop] == group[start]:
             stop += 1
-        size = 2 * (stop - start) * codes.shape[1] + 1
-        table, sums = np.zeros(size, np.int64), np.zeros(size)
+        while size < 2 * (stop - start) * codes.shape[1]:
+            size *= 2
+        if len(table) < size:
+            table = np.empty(size, np.int32)
+        table[:size] = 0
         for line in range(start, stop):
             for i in range(codes.shape[1]):
-                slot = codes[line, i] % size
-                while sums[slot] > 0 and table[slot] != codes[line, i]:
-                    slot = (slot + 1) % size
-                before[line, i], table[slot] = sums[slot], codes[line, i]
-                sums[slot] += values[line, i]
-        if len(top_sums):
-            best_codes, best = top_codes[group[start]], top_sums[group[start]]
-            for slot in range(size):
-                place = len(best) - 1
-                if sums[slot] > best[place]:
-                    while place and sums[slot] > best[place - 1]:
-                        best[place], best_codes[place] = best[place - 1], best_codes[place - 1]
-                        place -= 1
-                    best[place], best_codes[place] = sums[slot], table[slot]
+                code = codes[line, i]
+                slot = (code ^ code >> 32) & size - 1
+                while table[slot] and met[table[slot] - 1] != code:
+                    slot = slot + 1 & size - 1
+                if not table[slot]:
+                    met[count], sums[count], table[slot], count = code, 0, count + 1, count + 1
+                before[line, i] = sums[table[slot] - 1]
+                sums[table[slot] - 1] += values[line, i]
+        line, last = group[start], top_sums.shape[1] - 1
+        for k in range(count if len(top_sums) else 0):
+            if sums[k] > top_sums[line, last]:
+                place = last
+                while place and sums[k] > top_sums[line, place - 1]:
+                    top_sums[line, place], top_codes[line, place] = (
+                        top_sums[line, place - 1],
+                        top_codes[line, place - 1],
+                    )
+                    place -= 1
+                top_sums[line, place], top_codes[line, place] = sums[k], met[k]
         start = stop

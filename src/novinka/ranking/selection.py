@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.audience import content
 from novinka.novelty import Judgement, Knowledge
 from novinka.ranking.blend import Blended
 from novinka.ranking.candidates import bigness
@@ -110,7 +109,7 @@ class _Page:
         if not (self._taken and self._scene.corpus.vectors.lengths.array[doc]):
             return False
         taken, docs = np.array(self._taken, np.int32), np.array([doc], np.int32)
-        if content.signals(self._scene.stories, taken, docs, self._scene.audience.scratch)[1, 0] >= UNLIKE:
+        if self._scene.audience.profiles.signals(self._scene.stories, taken, docs)[1, 0] >= UNLIKE:
             return False
         corrections = self._view.reader.knowledge.not_same_story
         knowledge = Knowledge(np.sort(self._taken), not_same_story=corrections)

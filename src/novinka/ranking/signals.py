@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from novinka.arrays import Array, kernel
+from novinka.arrays import SLOTS, Array, inline, kernel
 from novinka.audience import content, covisits, sightings, trends
-from novinka.audience.interest import subjects_of
+from novinka.audience.interest import subject_count, subjects_of
 from novinka.audience.steps import DAY, HOUR, WEEK
 from novinka.novelty import Knowledge
 from novinka.novelty.published import published_novelty
@@ -31,7 +31,7 @@ def own_signals(scene: Scene, taste: Taste, docs: Array) -> Array:
         docs, subjects_of(catalog, docs), float(min(scene.now, shelf.newest + HOUR)), catalog.published.array,
         catalog.source.array, scene.stories.of_doc.array, shelf.outlets, shelf.quietness, np.log(taste.lifts),
     )  # fmt: skip
-    rows[4:] = content.signals(scene.stories, taste.docs, docs, scene.audience.scratch)
+    rows[4:] = scene.audience.profiles.signals(scene.stories, taste.docs, docs)
     return rows
 
 
@@ -44,6 +44,7 @@ def signals(scene: Scene, taste: Taste, docs: Array) -> Array:
     personal = _personal(
         articles, story_of[docs], subjects_of(catalog, docs), popularity, *taste.regional,
         catalog.article.array[taste.docs], story_of[taste.docs], taste.subjects,
+        SLOTS.zeros(max(len(catalog.ids), len(story_of), subject_count(catalog))),
     )  # fmt: skip
     gap = min(max(scene.now - times[0], 0), WEEK) if len(times) else WEEK
     context = np.log1p([gap // 60, taste.visit, len(times), len(docs), 0])[:, None].repeat(len(docs), axis=1)
@@ -77,24 +78,35 @@ def _own(
     return rows
 
 
+@inline
+def _counts(values: Array, among: Array, slots: Array) -> Array:
+    """How often each value is among those."""
+    counts = np.empty(len(values), np.int64)
+    for value in among:
+        slots[value] += 1
+    for i, value in enumerate(values):
+        counts[i] = slots[value]
+    for value in among:
+        slots[value] = 0
+    return counts
+
+
 @kernel
 def _personal(
     articles: Array, stories: Array, subjects: Array, popularity: Array, regional: Array, weights: Array,
-    liked: Array, liked_stories: Array, liked_subjects: Array,
+    liked: Array, liked_stories: Array, liked_subjects: Array, slots: Array,
 ) -> Array:  # fmt: skip
     out, all_regional = np.zeros((len(_PERSONAL), len(articles)), np.float32), weights.sum()
+    opened, in_story = _counts(articles, liked, slots), _counts(stories, liked_stories, slots)
+    in_subject = _counts(subjects, liked_subjects, slots)
     for i in range(len(articles)):
         nearby = 0.0
         for click in range(len(regional)):
             if regional[click] == articles[i]:
                 nearby += weights[click]
-        opened = in_story = in_subject = 0
-        for back in range(len(liked)):
-            opened += liked[back] == articles[i]
-            in_story += liked_stories[back] == stories[i]
-            in_subject += liked_subjects[back] == subjects[i]
         out[0, i] = math.log((nearby / popularity[i] + REGIONAL_DOUBT) / (all_regional + REGIONAL_DOUBT))
-        out[1, i], out[2, i], out[3, i] = opened, math.log1p(in_story - opened), in_subject / (len(liked) + 1)
+        out[1, i], out[2, i] = opened[i], math.log1p(in_story[i] - opened[i])
+        out[3, i] = in_subject[i] / (len(liked) + 1)
         for back in range(min(len(liked), 8)):
             out[4, i] += (liked_subjects[back] == subjects[i]) / (back + 1)
     return out

@@ -105,7 +105,10 @@ def sample(corpus: Corpus, visible: Array, now: int) -> Sample | None:
 
 def nearest_in_time(corpus: Corpus, visible: Array, time: int | None = None) -> Array:
     """The RECENT visible docs with words that are dated nearest to a time, by default the newest. Ascending."""
-    docs = np.flatnonzero(_usable(corpus, visible))
+    if time is None:
+        docs = corpus.catalog.recent(lambda docs: _usable(corpus, visible, docs), RECENT)[::-1]
+    else:
+        docs = np.flatnonzero(_usable(corpus, visible))
     if len(docs) <= RECENT:
         return docs
     published = corpus.catalog.published.array[docs]
@@ -114,6 +117,6 @@ def nearest_in_time(corpus: Corpus, visible: Array, time: int | None = None) -> 
     return np.sort(docs[near][np.lexsort((-docs[near], distance[near]))[:RECENT]])
 
 
-def _usable(corpus: Corpus, visible: Array) -> Array:
-    usable: Array = visible & (corpus.vectors.lengths.array > 0)
+def _usable(corpus: Corpus, visible: Array, docs: Array | slice = slice(None)) -> Array:
+    usable: Array = visible[docs] & (corpus.vectors.lengths.array[docs] > 0)
     return usable

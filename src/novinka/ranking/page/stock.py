@@ -37,8 +37,10 @@ class Stock:
         published = catalog.published.array
         quiet = (shelf.quietness[catalog.source.array[shelf.docs]] > 0) & (published[shelf.docs] >= shelf.newest - WEEK)
         due = np.concatenate((shelf.docs[quiet | (published[shelf.docs] >= cursor.since)], scene.pinned))
-        docs = np.concatenate((due, *extras))
-        docs = np.sort(np.concatenate((docs[_last_known(view, docs) < 0], scene.pinned, _updates(scene, view))))
+        wanted, week = np.concatenate((due, *extras)), catalog.since(shelf.newest - WEEK)
+        last = _last_known(view, np.concatenate((wanted, week)))
+        updates = _updates(scene, view, week, last[len(wanted) :])
+        docs = np.sort(np.concatenate((wanted[last[: len(wanted)] < 0], scene.pinned, updates)))
         docs = docs[starts(docs)]
 
         found = blend(scene, taste, docs, SHORTLIST)
@@ -79,17 +81,15 @@ class Stock:
         return sorted(set(self.story[self._was_open & ~left[self._group]].tolist()))
 
 
-def _updates(scene: Scene, view: View) -> Array:
-    """The docs that have moved the reader's stories on in the last week."""
+def _updates(scene: Scene, view: View, week: Array, last: Array) -> Array:
+    """The docs that have moved the reader's stories on in the last `week`. `last` is `_last_known` of its docs."""
     catalog, knowledge = scene.corpus.catalog, view.reader.knowledge
     if not len(knowledge.docs):
         return knowledge.docs
-    published, later = catalog.published.array, catalog.since(scene.shelf.newest - WEEK)
-    last = _last_known(view, later)
-    later = later[(last >= 0) & (published[later] >= published[last]) & scene.visible[later]]
-    revised = catalog.latest.array[catalog.article.array[knowledge.docs]]
-    revised = revised[revised != knowledge.docs]
-    revised = revised[catalog.seen.array[revised] >= catalog.seen.array[-1] - WEEK * SECOND]
+    published, seen = catalog.published.array, catalog.seen.array
+    later = week[(last >= 0) & (published[week] >= published[last]) & scene.visible[week]]
+    revised = catalog.latest.array[catalog.article.array[knowledge.docs[~catalog.live.array[knowledge.docs]]]]
+    revised = revised[seen[revised] >= seen[-1] - WEEK * SECOND]
     disputed = catalog.latest.array[list(knowledge.not_repeats | knowledge.not_same_story)]
     disputed = disputed[(disputed >= 0) & (published[disputed] >= scene.shelf.newest - WEEK)]
     docs = np.concatenate((later[best(published[later], MOST_UPDATES)], revised, disputed))
@@ -105,13 +105,15 @@ def _last_known(view: View, docs: Array) -> Array:
 
 @kernel
 def _last_in_story(stories: Array, known: Array, story_of: Array, published: Array, slots: Array) -> Array:
+    for story in stories:
+        slots[story] = 1  # asked about; from 2 on, a doc
     for doc in known:
-        held = slots[story_of[doc]]
-        if not held or published[doc] > published[held - 1]:
-            slots[story_of[doc]] = doc + 1
+        story = np.uint32(story_of[np.uint64(doc)])
+        if slots[story] == 1 or (slots[story] and published[doc] > published[slots[story] - 2]):
+            slots[story] = doc + 2
     last = np.empty(len(stories), np.int64)
     for i, story in enumerate(stories):
-        last[i] = slots[story] - 1
-    for doc in known:
-        slots[story_of[doc]] = 0
+        last[i] = slots[story] - 2
+    for story in stories:
+        slots[story] = 0
     return last
