@@ -22,6 +22,7 @@ WAIT = 10.0  # seconds
 def connect(address: str, *, wait: float = WAIT) -> Iterator[Executor]:
     """To a scheduler, like tcp://10.0.0.5:8786. `wait` is how many seconds it has to answer, and to find a worker."""
     try:
+        from dask import config
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise ClusterError("a cluster needs Dask: install Novinka with the [cluster] extra") from error
@@ -34,7 +35,7 @@ def connect(address: str, *, wait: float = WAIT) -> Iterator[Executor]:
         raise ClusterError(
             f"no Dask scheduler answers at {address!r:.200} ({cause}); give the address that `dask scheduler` printed"
         ) from error
-    with client:
+    with client, config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):  # a task may carry a log
         try:
             _check_workers(client, wait)
             yield _Workers(client.get_executor(pure=False))
