@@ -61,6 +61,12 @@ def p95_ms(call: Callable[[T], object], inputs: Iterable[T]) -> float:
     return 1000 * float(np.percentile(each_seconds(call, inputs), 95))
 
 
+def anonymous_megabytes(process: int | str = "self") -> float:
+    """Resident memory, leaving out mapped files, which the system can take back. Linux only."""
+    totals = Path(f"/proc/{process}/smaps_rollup").read_text()
+    return int(totals.partition("Pss_Anon:")[2].split()[0]) / 1000
+
+
 class Finished(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory

@@ -3,7 +3,7 @@
 import random
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -20,6 +20,11 @@ _GAP = 86_400 / ARTICLES_A_DAY
 def article_id(back: int) -> str:
     """0 is the newest; those to come are negative."""
     return f"a{-back}"
+
+
+def reader(rng: random.Random) -> str:
+    """Drawn as clicks are, so that the heaviest readers come most often."""
+    return f"r{int(READERS * rng.random() ** 4)}"
 
 
 def articles(real: list[Row], backs: range) -> Iterator[Row]:
@@ -47,18 +52,21 @@ def events(backs: range) -> Iterator[Row]:
     moments = np.linspace(backs.start, backs.stop, count, endpoint=False)
     readers = (READERS * rng.random(count) ** 4).astype(int).tolist()
     chosen = (moments + 1 + 100 * rng.pareto(1.2, count).clip(max=200)).astype(int).tolist()
-    for number, (moment, reader, back) in enumerate(zip(moments.tolist(), readers, chosen, strict=True)):
-        event = {"reader": f"r{reader}", "time": datetime.fromtimestamp(END - moment * _GAP, UTC)}
+    for number, (moment, who, back) in enumerate(zip(moments.tolist(), readers, chosen, strict=True)):
+        event = {"reader": f"r{who}", "time": datetime.fromtimestamp(END - moment * _GAP, UTC)}
         if number % 10:
-            yield event | {"article": article_id(back), "region": f"region{reader % 20}"}
+            yield event | {"article": article_id(back), "region": f"region{who % 20}"}
         else:
             yield event | {"type": "impression", "shown": [article_id(back + 3 * n) for n in range(10)]}
 
 
-def fill(engine: Any, real: list[Row], count: int, with_events: bool = True) -> None:
+def fill(
+    engine: Any, real: list[Row], count: int, with_events: bool = True, weekly: Callable[[], object] = lambda: None
+) -> None:
     """The last so many articles and their events, a week at a time."""
     for start in range(count - 1, -1, -7 * ARTICLES_A_DAY):
         week = range(start, max(start - 7 * ARTICLES_A_DAY, -1), -1)
         engine.add_articles(articles(real, week))
         if with_events:
             engine.record(events(week))
+        weekly()
