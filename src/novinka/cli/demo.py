@@ -1,5 +1,6 @@
 """`novinka demo`: similarity and Novinka, side by side, on the bundled sample."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -14,11 +15,24 @@ def demo(
     as_json: AsJson = False,
     serve: Annotated[bool, typer.Option("--serve", help="Then serve the web reader on it, until Ctrl-C.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65_535, help="For --serve. Default: any that is free.")] = 0,
+    export: Annotated[bool, typer.Option("--export", help="Only print the sample's articles, for `import`.")] = False,
 ) -> None:
     """Compare similarity with Novinka on a fictional week of news. Your own store is not touched."""
+    if export:
+        _export()
+        return
     _compare(as_json)
     if serve:
         _serve(port)
+
+
+def _export() -> None:
+    from datetime import UTC, datetime
+
+    from novinka.demo import sample_articles
+    from novinka.formats import write_lines
+
+    write_lines(sample_articles(datetime.now(UTC).replace(microsecond=0)), sys.stdout.buffer)
 
 
 def _serve(port: int) -> None:
