@@ -1,12 +1,9 @@
 """Text to term ids, the index, and the whole durable import."""
 
 import gzip
-import random
-import re
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
@@ -14,6 +11,7 @@ import msgspec
 import numpy as np
 import tantivy
 
+from benchmarks import years
 from benchmarks.common import Figure, command, each_seconds, news, news_file, seconds
 from novinka import Article, Engine
 from novinka.arrays import packed
@@ -29,6 +27,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield from _index(rows)
     with tempfile.TemporaryDirectory() as scratch:
         yield from _imports(rows, news_file(data), Path(scratch))
+    yield from _growth(data)
 
 
 def _analysis(texts: list[str]) -> Iterator[Figure]:
@@ -89,30 +88,13 @@ def _imports(rows: list[dict], file: Path, scratch: Path) -> Iterator[Figure]:
         yield Figure(f"novinka {name}", len(rows) / taken, "articles/s", at_least=5000)
 
     with Engine.open(scratch / "import.db") as engine:
-        fresh = [[row] for row in _later_copy(rows[-301:], 1)]
+        fresh = [[row] for row in years.articles(rows, range(300, -1, -1))]
         times = each_seconds(engine.add_articles, fresh)[1:]
     yield Figure("add one article to the full store, median", 1000 * median(times), "ms")
     yield Figure("add one article to the full store, p95", 1000 * np.percentile(times, 95), "ms", at_most=10)
 
-    def load(name: str, articles: list[dict]) -> float:
-        def work() -> None:
-            with Engine.open(scratch / f"{name}.db") as engine:
-                engine.add_articles(articles)
 
-        return seconds(work)
-
-    tenfold = [row for copy in range(10) for row in _later_copy(rows, copy)]
-    small, large = load("once", tenfold[: len(rows)]), load("tenfold", tenfold)
-    yield Figure("add_articles", len(rows) / small, "articles/s")
-    yield Figure(f"time for {len(tenfold):,} articles, against {len(rows):,}", large / small, "x", at_most=12)
-
-
-def _later_copy(rows: list[dict], number: int) -> Iterator[dict]:
-    """The articles as from another two years, with some of their names respelled so that the vocabulary grows."""
-    rng, names = random.Random(number), re.compile(r"\b[A-Z][a-z]{8,}")
-    for row in rows:
-        published = datetime.fromisoformat(row["published"]) + timedelta(days=730 * (number - 9))
-        text = row.get("text", "")
-        if name := names.search(text, rng.randrange(len(text) + 1)):
-            text = text.replace(name[0], f"{name[0]}{'bcdfghjklm'[number]}{rng.choice('aiou')}")
-        yield row | {"id": f"{row['id']}-{number}", "text": text, "published": published}
+def _growth(data: Path) -> Iterator[Figure]:
+    (_, small), (_, large) = years.store(data, 33_000), years.store(data, 330_000)
+    yield Figure("add_articles", 33_000 / small, "articles/s")
+    yield Figure("time for 330,000 articles, against 33,000", large / small, "x", at_most=12)

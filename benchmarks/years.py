@@ -1,13 +1,21 @@
 """Years of a busy site, simulated from real articles. The benchmarks of large stores share this."""
 
+import atexit
 import random
 import re
+import shutil
 import string
+import tempfile
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from benchmarks.common import news, seconds
+from novinka import Engine
 
 Row = dict[str, Any]
 
@@ -61,7 +69,7 @@ def events(backs: range) -> Iterator[Row]:
 
 
 def fill(
-    engine: Any, real: list[Row], count: int, with_events: bool = True, weekly: Callable[[], object] = lambda: None
+    engine: Engine, real: list[Row], count: int, with_events: bool = True, weekly: Callable[[], object] = lambda: None
 ) -> None:
     """The last so many articles and their events, a week at a time."""
     for start in range(count - 1, -1, -7 * ARTICLES_A_DAY):
@@ -70,3 +78,16 @@ def fill(
         if with_events:
             engine.record(events(week))
         weekly()
+
+
+@cache
+def store(data: Path, count: int) -> tuple[Path, float]:
+    """A store of so many articles and no events, and the seconds that adding them took. One serves the whole run."""
+    path, made = Path(tempfile.mkdtemp()) / "news.db", list(articles(news(data), range(count - 1, -1, -1)))
+    atexit.register(shutil.rmtree, path.parent)
+
+    def add() -> None:
+        with Engine.open(path) as engine:
+            engine.add_articles(made)
+
+    return path, seconds(add)
