@@ -27,10 +27,11 @@ class Profiles:
         index = sketches.bounds.array, sketches.terms.array, sketches.weights.array, stories.log_spread.array, rarest
         terms, opened = len(stories.log_spread), opened[:PROFILED].astype(np.int64)
         zeros, key = self._scratch.zeros(2 * terms), (len(stories.of_doc), opened.tobytes())  # each doc moves the idf
-        profile = self._kept[key] = self._kept.pop(key, None) or _profile(opened, *index, zeros[:terms], zeros[terms:])
+        kept = self._kept.pop(key) if key in self._kept else _profile(opened, *index, zeros[:terms], zeros[terms:])
+        self._kept[key] = kept
         if len(self._kept) > KEPT:
             del self._kept[next(iter(self._kept))]
-        return _compare(*profile, docs, *index, zeros)
+        return _compare(kept[0], kept[1], docs, *index, zeros)
 
 
 @kernel

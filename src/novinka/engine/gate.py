@@ -105,7 +105,7 @@ class Gate(Columns):
             reached, kept = carriage.read_with(where.feeds, corpus), corpus.catalog.docs_of(where.kept)
             reached[kept[kept >= 0]] = True
             known = known & reached
-        visible = passage.visible & known & _labelled(corpus, where, slice(None))
+        visible = passage.visible & known & labelled(corpus, where, slice(None))
         if where.max_age:
             visible &= ~clock.passed(corpus.catalog.published.array * SECOND + int(where.max_age * HOUR))
         pinned = passage.pinned[visible[passage.pinned]]
@@ -119,7 +119,7 @@ class Gate(Columns):
             docs = named[i : i + (named[i] >= 0)] if rule.article else np.arange(len(corpus))
             if rule.source or rule.category or rule.language:
                 wanted = Filter(*[(value,) if value else () for value in (rule.source, rule.category, rule.language)])  # type: ignore[arg-type]
-                docs = docs[_labelled(corpus, wanted, docs)]
+                docs = docs[labelled(corpus, wanted, docs)]
             if rule.older_than:
                 docs = docs[clock.passed(corpus.catalog.published.array[docs] * SECOND + int(rule.older_than * HOUR))]
             matches.append((rule, docs))
@@ -142,7 +142,7 @@ class _Clock:
         return bool(self.passed(np.array([time]))[0])
 
 
-def _labelled(corpus: Corpus, where: Filter, docs: Array | slice) -> Array:
+def labelled(corpus: Corpus, where: Filter, docs: Array | slice) -> Array:
     """Which of these docs have a source, a category and a language that the filter lists."""
     catalog = corpus.catalog
     matching = np.ones(len(catalog.source.array[docs]), bool)

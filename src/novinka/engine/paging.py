@@ -10,10 +10,11 @@ import numpy as np
 import xxhash
 
 from novinka.arrays import Array
-from novinka.audience.steps import DAY, WEEK
+from novinka.audience.steps import DAY, HOUR, WEEK
 from novinka.corpus.catalog import SECOND
 from novinka.engine.browsing import Browsing
 from novinka.engine.core import clock
+from novinka.engine.gate import labelled
 from novinka.engine.reading import Reading
 from novinka.engine.state import State
 from novinka.engine.subscribing import Subscribing
@@ -142,28 +143,26 @@ class Paging(Subscribing, Browsing, Reading):
 
 def _allowed(state: State, scene: Scene, plan: RowPlan) -> tuple[Callable[[Array], Array] | None, Array]:
     """Which of any visible docs pass a plan's filters, if it has any; and the docs that it brings."""
-    corpus, catalog, mask = state.corpus, state.corpus.catalog, scene.visible
-    if any(filters := (plan.sources, plan.categories, plan.languages, plan.max_age)):
-        mask = state.gate.passage(corpus, int(scene.now * SECOND), Filter(*filters)).visible
-    elif not (plan.articles or plan.query):
+    catalog, where = state.corpus.catalog, Filter(plan.sources, plan.categories, plan.languages)
+    if where == Filter() and not (plan.max_age or plan.articles or plan.query):
         return None, np.zeros(0, np.int64)
+    published = catalog.published.array
+    oldest = (scene.now - plan.max_age * HOUR) // 1 + 1 if plan.max_age else -np.inf
 
     def passes(docs: Array) -> Array:
-        found: Array = scene.visible[docs] & mask[docs]
+        found: Array = scene.visible[docs] & labelled(state.corpus, where, docs) & (published[docs] >= oldest)
         return found
 
-    if not (plan.articles or plan.query):
-        docs = catalog.recent(passes, OWN_DOCS)
-        return passes, docs[best(catalog.published.array[docs], OWN_DOCS)]
-    docs = catalog.docs_of(plan.articles) if plan.articles else catalog.since(scene.shelf.newest - SEARCHED)
-    docs = docs[docs >= 0]
-    docs = docs[passes(docs)]
     if plan.query:
-        docs = _found(state, scene, plan.query, docs[catalog.published.array[docs] >= scene.shelf.newest - SEARCHED])
-    docs = np.unique(docs)[::-1]
-    return partial(np.isin, test_elements=docs), (
-        docs if plan.articles else docs[best(catalog.published.array[docs], OWN_DOCS)]
-    )
+        oldest = max(oldest, scene.shelf.newest - SEARCHED)
+    if plan.articles:
+        docs = np.setdiff1d(catalog.docs_of(plan.articles), [-1])
+    else:
+        docs = catalog.since(oldest) if plan.query or plan.max_age else catalog.recent(passes, OWN_DOCS)
+    docs = docs[passes(docs)]
+    docs = np.sort(_found(state, scene, plan.query, docs) if plan.query else docs)[::-1]
+    admits = partial(np.isin, test_elements=docs) if plan.articles or plan.query else passes
+    return admits, docs if plan.articles else docs[best(published[docs], OWN_DOCS)]
 
 
 def _found(state: State, scene: Scene, query: str, among: Array) -> Array:

@@ -52,7 +52,8 @@ class Viewing(Scoping, Browsing, Reading):
 
             def order(docs: Array) -> Array:
                 """A revision keeps its place."""
-                return catalog.published.array[docs] << 26 | catalog.article.array[docs] % 2**26
+                places: Array = catalog.published.array[docs] << 26 | catalog.article.array[docs] % 2**26
+                return places
 
             def wanted(before: int | None, docs: Array) -> Array:
                 mask: Array = view.visible[docs] & (before is None or order(docs) < before)

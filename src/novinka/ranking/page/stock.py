@@ -94,7 +94,8 @@ def _updates(scene: Scene, view: View, week: Array, last: Array) -> Array:
     disputed = disputed[(disputed >= 0) & (published[disputed] >= scene.shelf.newest - WEEK)]
     docs = np.concatenate((later[best(published[later], MOST_UPDATES)], revised, disputed))
     docs = docs[scene.visible[docs]]
-    return docs[view.welcome(docs)]
+    welcome: Array = docs[view.welcome(docs)]
+    return welcome
 
 
 def _last_known(view: View, docs: Array) -> Array:
