@@ -31,6 +31,29 @@ def test_latest_lists_everything_once_by_time(paper, ana):
     assert listed(ana.get("/latest", unread=1)) == found[30:60]
 
 
+@pytest.mark.parametrize("button", ["read", "read_all"])
+def test_a_mark_from_a_stale_list_leaves_a_correction_unread(paper, ana, button):
+    def form():
+        return {"shown": re.search(r'name="shown" value="([^"]+)"', ana.get("/latest").text)[1], button: id}
+
+    def is_read():
+        return id in paper.engine.marks(ana.reader, [id]).read
+
+    id = f"ferry-{button}"
+    article = {"id": id, "url": f"https://ferry.example/{button}", "published": "2020-01-01"}
+    paper.engine.add_articles([article | {"text": "The ferry carried 40 people."}])
+    stale = form()
+    paper.engine.add_articles([article | {"text": "The ferry carried 14 people."}])
+    ana.post("/mark", **stale)
+    assert not is_read()
+    assert paper.engine.opened(id, reader=ana.reader).revised
+    fresh = form()
+    for sent, expected in ((fresh, True), ({"unread": id}, False), (fresh, True)):
+        ana.post("/mark", **sent)
+        assert is_read() == expected
+    paper.engine.take_down(id)
+
+
 def test_stars_outlast_their_feed(ana, publish):
     ana.follow(publish("Otters", [("Otters return", "Otters have returned to the canal.")]), folder="Nature")
     [id] = listed(ana.get("/latest", folder="Nature"))

@@ -55,6 +55,16 @@ class Browsing(Core):
             docs = state.corpus.catalog.docs_of(ids).tolist()
             return {id for id, doc in zip(ids, docs, strict=True) if doc < 0 or not passage.known[doc]}
 
+    def revised_since(self, ids: Sequence[str], time: datetime) -> set[str]:
+        """Those of these ids whose article has been revised after this time."""
+        with self._replica.lock:
+            state, passage = self._passage_at(clock(None))
+            catalog = state.corpus.catalog
+            docs = catalog.docs_of(ids)
+            docs = docs[docs >= 0]
+            docs = docs[passage.known[docs] & (catalog.previous.array[docs] >= 0)]
+            return set(map(catalog.id_of, docs[catalog.seen.array[docs] > clock(time)].tolist()))
+
     def size(self) -> Size:
         with self._replica.lock:
             state = self._replica.current()

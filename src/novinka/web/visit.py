@@ -7,6 +7,7 @@ import secrets
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import urlencode
@@ -39,6 +40,7 @@ class Visit:
         self.form: Mapping[str, Any] = {}
         self.session: Pass | None = None
         self.signed_in: Account | None = None
+        self.began = datetime.now(UTC)  # before anything is looked up, so a correction that it misses comes later
         self._loop = asyncio.get_running_loop()
         # Before signing in, the cookie is a random value that only ties forms to this browser.
         sent = request.cookies.get(site.cookie(self.headers, "").key, "")

@@ -6,6 +6,7 @@ const AHEAD = "120px";
 
 const rows = document.querySelector("#rows");
 const csrf = document.querySelector("#mark").elements.csrf.value;
+const shownAt = document.querySelector("#mark").elements.shown;
 const touch = matchMedia("(pointer: coarse)").matches ? "1" : "";
 const rowOf = (element) => element.closest(".row");
 const stripOf = (row) => row.querySelector(".cards");
@@ -121,7 +122,7 @@ function keep() {
   send();
   for (const row of rows.querySelectorAll(".row")) row.dataset.left = stripOf(row).scrollLeft;
   const focus = [...rows.querySelectorAll("[data-open]")].indexOf(document.activeElement);
-  sessionStorage.front = JSON.stringify({ id: history.state, csrf, html: rows.innerHTML, top: scrollY, focus });
+  sessionStorage.front = JSON.stringify({ id: history.state, csrf, shown: shownAt.value, html: rows.innerHTML, top: scrollY, focus });
 }
 
 function pause() {
@@ -143,6 +144,7 @@ function restore() {
   if (!(isBack && kept?.id === history.state && kept?.csrf === csrf)) return history.replaceState(Math.random(), "");
   pause();
   rows.innerHTML = kept.html;
+  shownAt.value = kept.shown;
   for (const row of rows.querySelectorAll(".row")) stripOf(row).scrollTo({ left: row.dataset.left, behavior: "instant" });
   rows.querySelectorAll("[data-open]")[kept.focus]?.focus({ preventScroll: true });
   scrollTo(0, kept.top);

@@ -31,7 +31,8 @@ marks?.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (button.ariaBusy) return;
   button.ariaBusy = "true";
-  const body = new URLSearchParams({ csrf: marks.elements.csrf.value, [button.name]: button.value });
+  const { csrf, shown } = marks.elements;
+  const body = new URLSearchParams({ csrf: csrf.value, shown: shown.value, [button.name]: button.value });
   const response = await fetch("mark", { method: "POST", body, keepalive: true }).catch(() => null);
   button.ariaBusy = null;
   if (response?.status !== 204) return toast("That was not saved. Reload the page, and try again.");

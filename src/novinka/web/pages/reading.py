@@ -3,10 +3,9 @@
 Opening either is recorded. With `again` in the address, the same visit is only shown once more.
 """
 
-from datetime import UTC, datetime
-
 from novinka.errors import FieldError
 from novinka.evaluation import experiments
+from novinka.model import fields
 from novinka.web.body import body
 from novinka.web.rendering import address
 from novinka.web.route import route
@@ -19,11 +18,10 @@ MARKS = ("star", "unstar", "read", "unread", "dismiss", "not_a_repeat", "not_sam
 @route("GET", "/article")
 def article(visit: Visit) -> Answer:
     id, engine, reader = visit.get("id"), visit.engine, visit.reader
-    asked = datetime.now(UTC)  # first, so that a correction which this page misses stays unread
     opened = engine.opened(id, reader=reader)
     id = opened.article.id
     is_again = visit.get("again") and not (opened.revised and not engine.marks(reader, [id]).read)
-    clicked = asked.isoformat() if visit.is_deliberate and not is_again else ""
+    clicked = visit.began.isoformat() if visit.is_deliberate and not is_again else ""
     if clicked:
         came_from = {"row": visit.get("row"), "list": visit.get("list")}
         visit.record({"type": "click", "article": id, "time": clicked, **came_from})
@@ -75,6 +73,13 @@ def mark(visit: Visit) -> Answer:
         events += [{"type": "read", "article": id} for id in listed if id not in withdrawn]
     elif not events:
         raise FieldError("form", f"names none of {', '.join(MARKS)}")
+    if shown := fields.moment("shown", visit.get("shown") or None):
+        # Dated to when the page was shown, a mark does not cover a correction that has come since.
+        read = [event for event in events if event["type"] == "read"]
+        revised = visit.engine.revised_since([event["article"] for event in read], shown)
+        for event in read:
+            if event["article"] in revised:
+                event["time"] = shown.isoformat()
     visit.record(*events)
     back = visit.get("then") or visit.get("back")
     return visit.go(back) if back else visit.nothing()
