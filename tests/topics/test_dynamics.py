@@ -53,7 +53,8 @@ def test_days_may_be_given_in_any_form(engine, week):
     assert engine.dynamics(date(2025, 3, 1), datetime(2025, 3, 6, 5, tzinfo=UTC)) == expected
     assert engine.dynamics("2025-03-01T00:00:00Z") == expected
     assert (engine.dynamics().start, engine.dynamics().end) == (date(2025, 2, 21), date(2025, 3, 6))
-    assert [day.size for day in engine.dynamics(*WEEK, zone="Pacific/Kiritimati").days] == [0, 12, 12, 12, 12, 0]
+    for timezone in ("Pacific/Kiritimati", "+14:00"):
+        assert [day.size for day in engine.dynamics(*WEEK, timezone=timezone).days] == [0, 12, 12, 12, 12, 0]
 
 
 def test_finished_days_are_fitted_once_and_again_when_they_change(target, week, write):
@@ -108,8 +109,8 @@ def test_other_processes_give_the_same_answer(engine, week):
         ({"threshold": "high"}, "threshold"),
         ({"topics": 0}, "topics"),
         ({"topics": 10**6}, "topics"),
-        ({"zone": "Europe"}, "not a time zone"),
-        ({"zone": ""}, "not a time zone"),
+        ({"timezone": "Europe"}, "not a time zone"),
+        ({"timezone": ""}, "not a time zone"),
     ],
 )
 def test_bad_input(engine, options, cause):

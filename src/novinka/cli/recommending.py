@@ -29,7 +29,7 @@ LISTED = 15  # of a reader's subjects
 @commands.command()
 def recommend(
     context: typer.Context,
-    reader: ReaderId,
+    reader: Annotated[str | None, typer.Argument(metavar="[READER]", help="Default: a stranger.")] = None,
     limit: Limit = 10,
     method: Method = "auto",
     region: Region = None,

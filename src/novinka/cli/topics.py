@@ -21,14 +21,19 @@ LISTED = 10  # storylines
 
 
 @commands.command()
-def topics(context: typer.Context, limit: Limit = 50, as_json: AsJson = False) -> None:
+def topics(
+    context: typer.Context,
+    limit: Limit = 50,
+    articles: Annotated[int, typer.Option(help="How many of each topic's articles --json lists.")] = 3,
+    as_json: AsJson = False,
+) -> None:
     """List the topics of recent articles, the largest first."""
     from rich.text import Text
 
     from novinka.cli import output
 
     with opened(context) as engine:
-        found = engine.topics(limit=limit)
+        found = engine.topics(limit=limit, articles=articles)
     if as_json:
         return output.print_json(found)
     for rank, topic in enumerate(found, 1):
@@ -47,7 +52,7 @@ def dynamics(
     end: End = None,
     threshold: Annotated[float, typer.Option(help="The least cosine at which two days' topics are linked.")] = 0.5,
     topics: Annotated[int | None, typer.Option(help="How many to fit a day. Default: 1 per 4 articles, to 50.")] = None,
-    zone: Annotated[str, typer.Option(help="Whose days to count by, like Europe/Bratislava.")] = "UTC",
+    timezone: Annotated[str, typer.Option(help="Whose days to count by, like Europe/Bratislava.")] = "UTC",
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report that opens offline.")] = None,
     cluster: Cluster = None,
     as_json: AsJson = False,
@@ -60,7 +65,7 @@ def dynamics(
         executor_at(cluster) as executor,
         output.console(stderr=True).status("Fitting each day's topics"),
     ):
-        found = engine.dynamics(start, end, threshold=threshold, topics=topics, zone=zone, executor=executor)
+        found = engine.dynamics(start, end, threshold=threshold, topics=topics, timezone=timezone, executor=executor)
     if html:
         from novinka.reports import dynamics as report
         from novinka.reports import page

@@ -51,13 +51,13 @@ class Exploring(Core):
         *,
         threshold: float = THRESHOLD,
         topics: int | None = None,
-        zone: str = "UTC",
+        timezone: str = "UTC",
         executor: Executor | None = None,
         at: datetime | None = None,
     ) -> Dynamics:
         """One topic model a day from `start` to `end` inclusive, and the storylines that join their topics.
 
-        `end` defaults to the newest article's day, and `start` to two weeks before. Days are those of the time `zone`.
+        `end` defaults to the newest article's day, and `start` to two weeks before. Days are those of `timezone`.
         `topics` is how many to fit a day; by default it follows the number of articles. `executor` runs the fits.
         """
         now = clock(at)
@@ -67,7 +67,7 @@ class Exploring(Core):
             raise FieldError("topics", "must be at least 1")
         with self._replica.lock:
             state, visible = self._state_at(now)
-            days = calendar.days(state.corpus.catalog.published.array, visible, start, end, zone, now // SECOND)
+            days = calendar.days(state.corpus.catalog.published.array, visible, start, end, timezone, now // SECOND)
         with nullcontext(executor) if executor else ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             models = [
                 model

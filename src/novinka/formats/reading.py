@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import UTC
 from pathlib import Path
 from typing import BinaryIO, get_args
 
@@ -15,8 +16,8 @@ from novinka.formats.markup import with_clean_html
 from novinka.formats.rows import BadRow, Row, Rows
 from novinka.formats.sources import source_rows
 from novinka.formats.time_columns import read_times
-from novinka.formats.times import DateOrder, zone_named
-from novinka.model import Article, Event
+from novinka.formats.times import DateOrder
+from novinka.model import Article, Event, fields
 
 
 def read_articles(
@@ -76,7 +77,7 @@ def _subjects(row: Row) -> str:
 def _rows(source: Path | BinaryIO, columns: Columns, order: DateOrder | None, timezone: str | None) -> Rows:
     if order is not None and order not in get_args(DateOrder):
         raise UnknownChoiceError("--date-order", order, get_args(DateOrder))
-    zone = zone_named(timezone)
+    zone = UTC if timezone is None else fields.zone("--timezone", timezone)
     rows = columns.rename(source_rows(source, columns))
     for field in columns.schema.times:
         rows = read_times(rows, field, order, zone)

@@ -3,9 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal
-from zoneinfo import ZoneInfo
 
-from novinka.errors import FieldError, InputError
+from novinka.errors import InputError
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -24,23 +23,10 @@ _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([./-]) ?(\d\d?)\2 ?(\d\d?)(?!\d)\.?")
 _MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 # dateutil reads "GMT+2" the POSIX way, as two hours west. People mean east.
 _OFFSET = re.compile(r"\s*(?:(?:GMT|UTC) ?(?=[+-])|(?<= ))([+-]\d\d?(?::?\d\d)?)(?: \(.*\)| [A-Z]+)?$")
-_FIXED_ZONE = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?")
 
 
 class AmbiguousDateError(InputError):
     """Day and month could be either way round."""
-
-
-def zone_named(name: str | None) -> tzinfo:
-    if name is None or name.upper() == "UTC":
-        return UTC
-    if fixed := _FIXED_ZONE.fullmatch(name):
-        offset = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
-        return timezone(-offset if fixed[1] == "-" else offset)
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise FieldError("--timezone", f"{name!r:.60} is not a zone; write it like Europe/Prague or +05:30") from None
 
 
 def evident_order(value: object) -> DateOrder | None:

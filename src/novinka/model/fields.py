@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from numbers import Integral, Real
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -15,6 +17,7 @@ MAX_COUNT = 1_000
 MAX_METADATA_BYTES = 1_000_000
 MAX_NESTING = 32
 
+_FIXED_ZONE = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -74,6 +77,19 @@ def count(field: str, value: object, most: int = MAX_COUNT) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
         raise FieldError(field, f"{value!r:.60} is not a whole number from 0 to {most:,}")
     return int(value)
+
+
+def zone(field: str, value: object) -> tzinfo:
+    """A time zone, by its IANA name or its offset."""
+    if isinstance(value, str):
+        if value.upper() == "UTC":
+            return UTC
+        if fixed := _FIXED_ZONE.fullmatch(value):
+            offset = timedelta(hours=int(fixed[2]), minutes=int(fixed[3] or 0))
+            return timezone(-offset if fixed[1] == "-" else offset)
+        with suppress(KeyError, ValueError, OSError):
+            return ZoneInfo(value)
+    raise FieldError(field, f"{value!r:.60} is not a time zone; write it like Europe/Prague or +05:30")
 
 
 def moment(field: str, value: object) -> datetime | None:

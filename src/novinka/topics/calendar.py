@@ -2,12 +2,12 @@
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
 from novinka.arrays import Array
 from novinka.errors import FieldError
+from novinka.model import fields
 
 USUAL_DAYS, MOST_DAYS = 14, 366
 _YEARS = range(2, 9999)  # in which any zone's days can be counted
@@ -20,9 +20,9 @@ class Day(NamedTuple):
     is_over: bool
 
 
-def days(published: Array, visible: Array, start: object, end: object, zone: str, now: int) -> list[Day]:
+def days(published: Array, visible: Array, start: object, end: object, timezone: str, now: int) -> list[Day]:
     """From `start` to `end` inclusive. `published` and `now` are in Unix seconds."""
-    place, docs = _zone(zone), np.flatnonzero(visible)
+    place, docs = fields.zone("timezone", timezone), np.flatnonzero(visible)
     newest = max(min(int(published[docs].max()), now) if len(docs) else now, _EARLIEST)
     first, last = _date("start", start, place), _date("end", end, place)
     if last is None:
@@ -39,13 +39,6 @@ def days(published: Array, visible: Array, start: object, end: object, zone: str
     docs = docs[published[docs].argsort(kind="stable")]
     edges = published[docs].searchsorted(midnights)
     return [Day(dates[i], docs[edges[i] : edges[i + 1]], midnights[i + 1] <= now) for i in range(count)]
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return UTC if name == "UTC" else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, OSError, TypeError, ValueError):
-        raise FieldError("zone", f"{name!r:.60} is not a time zone; write it like Europe/Bratislava") from None
 
 
 def _date(field: str, given: object, place: tzinfo) -> date | None:

@@ -35,12 +35,12 @@ async def dynamics(
     end: End = None,
     threshold: Threshold = THRESHOLD,
     topics: PerDay = None,
-    zone: Annotated[str, QueryParameter(description="Whose days to count by, like Europe/Bratislava.")] = "UTC",
+    timezone: Annotated[str, QueryParameter(description="Whose days to count by, like Europe/Bratislava.")] = "UTC",
 ) -> Dynamics:
     """How the news changed
 
     One topic model a day, the storylines that join their topics, and each day's novelty against the day before.
     """
     return await request.service.slow(
-        request.engine.dynamics, start, end, threshold=threshold, topics=topics, zone=zone, at=request.at
+        request.engine.dynamics, start, end, threshold=threshold, topics=topics, timezone=timezone, at=request.at
     )
