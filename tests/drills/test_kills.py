@@ -95,7 +95,7 @@ def test_during_imports(killer, target, tmp_path, monkeypatch):
             (tmp_path / "news.jsonl").write_text("\n".join(map(json.dumps, articles(write))))
             assert not app(["--db", target, "import", str(tmp_path / "news.jsonl")], standalone_mode=False)
 
-    monkeypatch.setattr("novinka.engine.writing.BATCH_ROWS", 5)  # so that a file takes several transactions
+    monkeypatch.setattr("novinka.engine.calls.writing.BATCH_ROWS", 5)  # so that a file takes several transactions
     for _ in killer.rounds():
         with killer.victim(work):
             killer.wait()

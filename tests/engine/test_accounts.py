@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from novinka import Article, Engine, InputError, NotFoundError
-from novinka.engine import accounts, sign_in
+from novinka.engine.calls import accounts
+from novinka.engine.decisions import sign_in
 from novinka.errors import SignInError, ThrottledError
 from novinka.model import account as model
 from novinka.model.feed import Item, Listing, Subscription

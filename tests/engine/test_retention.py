@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 from novinka import Engine, InputError, NotFoundError
 from novinka.cli import app
 from novinka.demo import sample_articles
-from novinka.engine import pruning
-from novinka.engine.reading import NEXT_METHODS
+from novinka.engine.calls import pruning
+from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.model.answers import Pruned
 from novinka.model.experiment import ServedList
 from novinka.ranking.recommend import RECOMMEND_METHODS

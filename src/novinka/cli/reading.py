@@ -59,7 +59,7 @@ def read_next(
 ) -> None:
     """Suggest what to read after an article: related, and not a repeat."""
     from novinka.cli import output
-    from novinka.engine.reading import NEXT_METHODS
+    from novinka.engine.calls.reading import NEXT_METHODS
 
     with opened(context) as engine:
         picks = {

@@ -1,47 +1,25 @@
-"""The facade that every interface calls. Each file beside this one holds one group of its calls, or what they share."""
+"""The facade that every interface calls. Its calls are in `calls/`, and what they answer from is in `state/`."""
 
 import os
 from datetime import datetime
 from typing import Self
 
-from novinka.engine.access import Access
-from novinka.engine.accounts import Accounts
-from novinka.engine.browsing import Browsing
-from novinka.engine.core import clock
-from novinka.engine.editing import Editing
-from novinka.engine.experimenting import Experimenting
-from novinka.engine.operating import Operating
-from novinka.engine.paging import Paging
-from novinka.engine.profiling import Profiling
-from novinka.engine.pruning import Pruning
-from novinka.engine.recommending import Recommending
+from novinka.engine.calls.access import Access
+from novinka.engine.calls.core import clock
+from novinka.engine.calls.experimenting import Experimenting
+from novinka.engine.calls.operating import Operating
+from novinka.engine.calls.paging import Paging
+from novinka.engine.calls.profiling import Profiling
+from novinka.engine.calls.pruning import Pruning
+from novinka.engine.calls.recommending import Recommending
+from novinka.engine.calls.syncing import Syncing
+from novinka.engine.calls.viewing import Viewing
 from novinka.engine.replica import WHEN_IDLE, Replica
-from novinka.engine.searching import Searching
-from novinka.engine.subscribing import Subscribing
-from novinka.engine.syncing import Syncing
-from novinka.engine.viewing import Viewing
-from novinka.engine.writing import Writing
 from novinka.store import Database
 from novinka.store.leases import lease
 
 
-class Engine(
-    Paging,
-    Syncing,
-    Accounts,
-    Viewing,
-    Profiling,
-    Subscribing,
-    Recommending,
-    Searching,
-    Writing,
-    Browsing,
-    Editing,
-    Experimenting,
-    Access,
-    Operating,
-    Pruning,
-):
+class Engine(Syncing, Viewing, Paging, Recommending, Profiling, Experimenting, Access, Operating, Pruning):
     """A store of articles and events, and the answers that follow from it. Safe to share between threads."""
 
     @classmethod

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from novinka.engine import Engine
-from novinka.engine.reading import NEXT_METHODS
+from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.metrics import Estimate, Ratio
 from novinka.metrics.statistics import LEAST_RESAMPLED, t_interval

@@ -8,7 +8,7 @@ from litestar.params import QueryParameter
 from novinka.api.call import Call
 from novinka.api.endpoint import Items, Limit, Reader, endpoint
 from novinka.api.problems import RefusalError
-from novinka.engine.searching import MAX_OFFSET, Syntax
+from novinka.engine.calls.searching import MAX_OFFSET, Syntax
 from novinka.model.fields import MAX_COUNT
 from novinka.model.search import Hit, SearchModel, SearchOrder
 

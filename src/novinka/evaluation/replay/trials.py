@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import xxhash
 
 from novinka.engine import Engine
-from novinka.engine.reading import NEXT_METHODS
+from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import NotFoundError, UnknownChoiceError
 from novinka.evaluation.credit import VISIT_GAP, credit, shown_lists
 from novinka.evaluation.replay.timeline import Timeline

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from novinka.api.limits import MAX_DWELL
-from novinka.engine.experimenting import METHODS
+from novinka.engine.calls.experimenting import METHODS
 from novinka.errors import FieldError, NotFoundError
 from novinka.evaluation import experiments as live
 from novinka.evaluation import judging

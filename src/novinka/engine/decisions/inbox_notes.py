@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.engine.inbox import Inbox
+from novinka.engine.decisions.inbox import Inbox
 from novinka.model.inbox import Outlet
 from novinka.novelty import Judgement, Knowledge, judge
 from novinka.ranking.picks import QUOTED

@@ -9,7 +9,7 @@ import numpy as np
 from novinka.arrays import Array, Column, Columns
 from novinka.corpus import Corpus
 from novinka.corpus.catalog import ALWAYS, NEVER, SECOND
-from novinka.engine.carriage import Carriage
+from novinka.engine.state.carriage import Carriage
 from novinka.model import Filter, Rule
 from novinka.model.fields import microseconds
 from novinka.text import language_code

@@ -9,8 +9,7 @@ from novinka.arrays import Array
 from novinka.audience.interest import subject_name
 from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
-from novinka.engine.core import clock
-from novinka.engine.reading import Reading
+from novinka.engine.calls.core import Core, clock
 from novinka.engine.state import State
 from novinka.model import Event, fields
 from novinka.model.views import Coverage, Interest, Profile
@@ -22,7 +21,7 @@ INTERESTS, DEEPEST, UNTOUCHED = 10, 8, 6
 CONSULTED = 8  # of a topic's purest articles, for the spelling of its words
 
 
-class Profiling(Reading):
+class Profiling(Core):
     def profile(self, reader: str, *, at: datetime | None = None) -> Profile:
         """Topics are those of the recent articles, as `maintain` last fitted them."""
         now = clock(at)

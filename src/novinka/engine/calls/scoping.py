@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, Self
 
-from novinka.arrays import Array
-from novinka.engine.core import clock, visible_doc
-from novinka.engine.state import State
-from novinka.engine.subscribing import Subscribing
+from novinka.engine.calls.core import clock, visible_doc
+from novinka.engine.calls.subscribing import Subscribing
+from novinka.engine.decisions.inbox import starred_docs
 from novinka.model import Event, Recorded
 from novinka.model.account import Account
 from novinka.store.accounts import subscribed_feeds
@@ -50,9 +49,3 @@ class Scoping(Subscribing):
     def _feed_ids(self, *owners: str) -> tuple[int, ...]:
         with self._replica.log.database.reading() as connection:
             return subscribed_feeds(connection, owners)
-
-
-def starred_docs(state: State, reader: str) -> Array:
-    """Each article's newest doc."""
-    docs: Array = state.corpus.catalog.latest.array[list(state.readers[reader].starred)]
-    return docs

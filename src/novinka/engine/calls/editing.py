@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from novinka.engine import facts
-from novinka.engine.core import Core
+from novinka.engine.calls.core import Core
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Rule, fields
 from novinka.model.rules import MAX_HOURS, positive

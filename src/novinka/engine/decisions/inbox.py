@@ -7,12 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.engine.scoping import starred_docs
 from novinka.engine.state import State
 from novinka.model.account import Account
 from novinka.model.inbox import Selection, Stream
 
 KEPT = 8  # inboxes
+
+
+def starred_docs(state: State, reader: str) -> Array:
+    """Each article's newest doc."""
+    docs: Array = state.corpus.catalog.latest.array[list(state.readers[reader].starred)]
+    return docs
 
 
 def inbox_of(state: State, visible: Array, account: Account, feeds: tuple[int, ...]) -> "Inbox":

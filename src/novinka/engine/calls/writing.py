@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
-from novinka.engine.reading import Reading
+from novinka.engine.calls.reading import Reading
 from novinka.engine.state import State
 from novinka.errors import BadRowsError, InputError, NotFoundError
 from novinka.formats.markup import with_clean_html

@@ -9,13 +9,11 @@ from msgspec.structs import replace
 
 from novinka import ranking
 from novinka.corpus.catalog import SECOND
-from novinka.engine.core import clock, visible_doc
-from novinka.engine.exploring import Exploring
-from novinka.engine.gate import Passage
-from novinka.engine.state import State
+from novinka.engine.calls.core import clock, visible_doc
+from novinka.engine.calls.exploring import Exploring
+from novinka.engine.state.gate import Passage
 from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
 from novinka.model import Novelty, Pick, Quote, fields
-from novinka.novelty import STRANGER, Reader
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
 from novinka.ranking.appeal import appeal
@@ -107,9 +105,6 @@ class Reading(Exploring):
         crowd = partial(appeal, state.audience, state.corpus.catalog, number, now=now / SECOND)
         view = View(state.corpus, story_of, passage.visible, known, state.topics.model, crowd)
         return view, visible_doc(state, passage.known, article), passage
-
-    def _reader(self, state: State, name: str | None) -> Reader:
-        return STRANGER if name is None else state.readers[fields.name("reader", name)]
 
 
 def _check_method(method: object, choices: Iterable[str]) -> None:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable
 
-from novinka.engine.core import Core, clock
+from novinka.engine.calls.core import Core, clock
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import fields
 from novinka.model.key import MAX_ORIGINS, Credential, Key, origin_of, token_digest

@@ -8,13 +8,12 @@ import numpy as np
 
 from novinka.arrays import Array
 from novinka.engine import facts
-from novinka.engine.accounts import Accounts
-from novinka.engine.core import clock
-from novinka.engine.inbox import Inbox, inbox_of
-from novinka.engine.inbox_notes import notes
-from novinka.engine.scoping import Scoping
-from novinka.engine.searching import Searching
-from novinka.engine.writing import Writing
+from novinka.engine.calls.accounts import Accounts
+from novinka.engine.calls.core import clock
+from novinka.engine.calls.scoping import Scoping
+from novinka.engine.calls.searching import Searching
+from novinka.engine.decisions.inbox import Inbox, inbox_of
+from novinka.engine.decisions.inbox_notes import notes
 from novinka.errors import NotFoundError
 from novinka.model import fields
 from novinka.model.account import Account, Pass
@@ -38,7 +37,7 @@ PRIVATE_FEED_ITEMS = 200
 PRIVATE_FEED_REACH = 10_000  # the newest unread items, among which those are chosen
 
 
-class Syncing(Accounts, Scoping, Searching, Writing):
+class Syncing(Accounts, Scoping, Searching):
     def item_ids(
         self,
         account: Account,

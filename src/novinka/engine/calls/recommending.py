@@ -13,8 +13,7 @@ from novinka.audience.interest import subject_name, subjects_of
 from novinka.audience.steps import DAY
 from novinka.corpus.catalog import CLOCK_SKEW, SECOND
 from novinka.engine import facts
-from novinka.engine.core import clock
-from novinka.engine.reading import Reading
+from novinka.engine.calls.core import Core, clock
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.model import Pick, fields
 from novinka.model.event import article_ids
@@ -28,7 +27,7 @@ from novinka.ranking.scene import Scene, Taste
 logger = logging.getLogger(__name__)
 
 
-class Recommending(Reading):
+class Recommending(Core):
     def recommend(
         self,
         reader: str | None = None,

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from novinka.engine import facts
-from novinka.engine.carriage import Carried, Version
 from novinka.engine.state import State
+from novinka.engine.state.carriage import Carried, Version
 from novinka.formats.feeds import LISTED_BY
 from novinka.formats.identity import Marks, alike, ids_for, recognise, shared_links, sketch
 from novinka.formats.links import site_of

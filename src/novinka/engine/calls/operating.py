@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from novinka.engine.core import Core
+from novinka.engine.calls.core import Core
 from novinka.errors import StoreError
 from novinka.model.answers import Checked
 from novinka.store import Database, copying

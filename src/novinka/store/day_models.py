@@ -16,7 +16,6 @@ from zipfile import BadZipFile
 import numpy as np
 import xxhash
 
-from novinka.engine.state import code_version
 from novinka.topics.bags import Bags
 from novinka.topics.days import DayModel, fit_day
 
@@ -26,13 +25,14 @@ KEPT = 800  # days, of at most 100 kB each in ordinary use
 
 
 class DayModels:
-    def __init__(self, index_folder: Path | None) -> None:
+    def __init__(self, index_folder: Path | None, version: str) -> None:
+        self._version = version  # of the code that fits them
         self._folder = index_folder and index_folder / "days"
         self._in_memory: dict[str, DayModel] = {}  # for a store that has no folder
         self._lock = threading.Lock()
 
     def submit(self, executor: Executor, bags: Bags, topics: int | None, *, keep: bool) -> Future[DayModel]:
-        key = xxhash.xxh3_128(f"{code_version()} {topics} {bags.size}".encode())
+        key = xxhash.xxh3_128(f"{self._version} {topics} {bags.size}".encode())
         for part in (bags.bounds, bags.terms, bags.counts):
             key.update(part.data)
         if model := self._load(key.hexdigest()):

@@ -9,10 +9,11 @@ import numpy as np
 
 from novinka.arrays import Array
 from novinka.corpus.catalog import ALWAYS, SECOND
-from novinka.engine import facts, retention
-from novinka.engine.core import Core, clock
-from novinka.engine.horizons import Removal
+from novinka.engine import facts
+from novinka.engine.calls.core import Core, clock
+from novinka.engine.decisions import retention
 from novinka.engine.state import State
+from novinka.engine.state.horizons import Removal
 from novinka.errors import InputError
 from novinka.model.answers import Pruned
 from novinka.model.fields import microseconds

@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 from novinka.engine import facts
-from novinka.engine.core import clock, visible_doc
-from novinka.engine.delivery import Delivery, sightings
-from novinka.engine.writing import Writing, language_of
+from novinka.engine.calls.core import clock, visible_doc
+from novinka.engine.calls.writing import Writing, language_of
+from novinka.engine.decisions.delivery import Delivery, sightings
 from novinka.errors import FieldError, NotFoundError
 from novinka.formats.identity import distinct
 from novinka.model import Added, fields

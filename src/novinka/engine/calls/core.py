@@ -8,11 +8,12 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from novinka.arrays import Array
-from novinka.engine.gate import Passage
 from novinka.engine.replica import Replica
 from novinka.engine.state import State
+from novinka.engine.state.gate import Passage
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Filter, fields
+from novinka.novelty import STRANGER, Reader
 
 
 class Core:
@@ -35,6 +36,9 @@ class Core:
     def _passage_at(self, now: int) -> tuple[State, Passage]:
         state = self._replica.current()
         return state, state.gate.passage(state.corpus, now, self._where)
+
+    def _reader(self, state: State, name: str | None) -> Reader:
+        return STRANGER if name is None else state.readers[fields.name("reader", name)]
 
 
 def clock(at: datetime | None) -> int:

@@ -10,10 +10,10 @@ from itertools import compress
 import numpy as np
 
 from novinka.arrays import Array
-from novinka.engine.browsing import Browsing
-from novinka.engine.core import clock, visible_doc
-from novinka.engine.reading import Reading
-from novinka.engine.scoping import Scoping, starred_docs
+from novinka.engine.calls.browsing import Browsing
+from novinka.engine.calls.core import clock, visible_doc
+from novinka.engine.calls.scoping import Scoping
+from novinka.engine.decisions.inbox import starred_docs
 from novinka.engine.state import State
 from novinka.errors import FieldError
 from novinka.model import Pick, Quote, fields
@@ -30,7 +30,7 @@ from novinka.readers import Act
 LEAD_WITHIN = 6  # sentences
 
 
-class Viewing(Scoping, Browsing, Reading):
+class Viewing(Scoping, Browsing):
     def latest(
         self,
         reader: str | None = None,

@@ -10,8 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from novinka.arrays import Array
-from novinka.engine.core import clock, visible_doc
-from novinka.engine.reading import Reading
+from novinka.engine.calls.core import Core, clock, visible_doc
 from novinka.engine.state import State
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.model import fields
@@ -29,7 +28,7 @@ Syntax = bool | Literal["lenient"]
 MAX_OFFSET = 100_000
 
 
-class Searching(Reading):
+class Searching(Core):
     def search(
         self,
         query: str,

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from novinka.engine import sign_in
-from novinka.engine.core import clock
-from novinka.engine.editing import Editing
-from novinka.engine.subscribing import Subscribing
+from novinka.engine.calls.core import clock
+from novinka.engine.calls.editing import Editing
+from novinka.engine.calls.subscribing import Subscribing
+from novinka.engine.decisions import sign_in
 from novinka.errors import FieldError, NotFoundError, SignInError
 from novinka.model import fields
 from novinka.model.account import (

@@ -14,7 +14,7 @@ import numpy as np
 from novinka.arrays import SLOTS, Array, Column, Columns, kernel
 from novinka.corpus import Corpus
 from novinka.engine import facts
-from novinka.engine.carriage import Carriage, Carried
+from novinka.engine.state.carriage import Carriage, Carried
 from novinka.novelty import Knowledge, judge
 from novinka.novelty.background import EDITION_GAP, EDITION_SHARE
 from novinka.novelty.nearby import KEY_TERMS, REACH, Nearby

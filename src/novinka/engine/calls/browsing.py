@@ -11,7 +11,7 @@ import numpy as np
 from novinka.arrays import Array, Names
 from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
-from novinka.engine.core import Core, clock, visible_doc
+from novinka.engine.calls.core import Core, clock, visible_doc
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Article, Event, Rule, Story, fields

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from novinka.engine.core import Core, clock
-from novinka.engine.reading import NEXT_METHODS
+from novinka.engine.calls.core import Core, clock
+from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import fields
 from novinka.model.experiment import Experiment, Judgment, ServedList

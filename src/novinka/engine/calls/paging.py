@@ -12,12 +12,12 @@ import xxhash
 from novinka.arrays import Array
 from novinka.audience.steps import DAY, HOUR, WEEK
 from novinka.corpus.catalog import SECOND
-from novinka.engine.browsing import Browsing
-from novinka.engine.core import clock
-from novinka.engine.gate import labelled
-from novinka.engine.reading import Reading
+from novinka.engine.calls.browsing import Browsing
+from novinka.engine.calls.core import clock
+from novinka.engine.calls.exploring import Exploring
+from novinka.engine.calls.subscribing import Subscribing
 from novinka.engine.state import State
-from novinka.engine.subscribing import Subscribing
+from novinka.engine.state.gate import labelled
 from novinka.errors import FieldError
 from novinka.model import Filter, fields
 from novinka.model.page import CARDS, MAX_CARDS, MAX_ROWS, ROWS, STANDARD_LAYOUT, Page, RowPlan, checked_layout
@@ -38,7 +38,7 @@ OPENED = 30  # of the reader's last articles may be of this visit
 STUDIED_DAYS, RESTUDY, FEWEST_STUDIED = 7, 0.1, 50
 
 
-class Paging(Subscribing, Browsing, Reading):
+class Paging(Subscribing, Exploring, Browsing):
     def front_page(
         self,
         reader: str | None = None,

@@ -10,12 +10,13 @@ from datetime import date, datetime
 from novinka.arrays import Array
 from novinka.corpus import Corpus
 from novinka.corpus.catalog import SECOND
-from novinka.engine.core import Core, clock
-from novinka.engine.day_models import DayModels
+from novinka.engine.calls.core import Core, clock
 from novinka.engine.replica import Replica
+from novinka.engine.state import code_version
 from novinka.errors import FieldError
 from novinka.model import fields
 from novinka.model.topics import LEAST_THRESHOLD, MOST_TOPICS, THRESHOLD, Dynamics, Topic
+from novinka.store.day_models import DayModels
 from novinka.topics import Topics, calendar, current
 from novinka.topics.bags import bags_of
 from novinka.topics.days import DayModel
@@ -28,7 +29,7 @@ DAYS_IN_HAND = 32  # how many days' words are in memory at once
 class Exploring(Core):
     def __init__(self, replica: Replica) -> None:
         super().__init__(replica)
-        self._day_models = DayModels(replica.log.database.index_folder)
+        self._day_models = DayModels(replica.log.database.index_folder, code_version())
         self._fitting_topics = threading.Lock()
 
     def topics(self, *, limit: int = 50, articles: int = 3, at: datetime | None = None) -> list[Topic]:

@@ -1,4 +1,4 @@
-"""What retention removes and what outlives it. These only decide; `pruning.py` acts. Times are in microseconds."""
+"""What retention removes and what outlives it. These only decide; `Engine.prune` acts. Times are in microseconds."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime

@@ -16,10 +16,10 @@ from novinka.audience import Audience
 from novinka.corpus import Corpus, Revision
 from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
-from novinka.engine.carriage import Carriage
-from novinka.engine.gate import Gate, Passage
-from novinka.engine.horizons import Horizons
-from novinka.engine.repeats import Repeats
+from novinka.engine.state.carriage import Carriage
+from novinka.engine.state.gate import Gate, Passage
+from novinka.engine.state.horizons import Horizons
+from novinka.engine.state.repeats import Repeats
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
 from novinka.navigation import Navigation
@@ -156,7 +156,7 @@ class State(Columns):
 @cache
 def code_version() -> str:
     """Changes whenever the state would be derived differently, so that no checkpoint outlives its code."""
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     version = xxhash.xxh3_64(f"{Stemmer.version()} {unicodedata.unidata_version}".encode())
     for folder in _DERIVING_CODE:
         for path in sorted((package / folder).rglob("*.py")):
