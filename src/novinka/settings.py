@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 import platformdirs
+from msgspec import inspect
 
 from novinka.errors import InputError
 
@@ -19,7 +20,7 @@ def _default_store() -> str:
     return str(platformdirs.user_data_path("novinka") / "novinka.db")
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Settings(msgspec.Struct, frozen=True):
     db: str = msgspec.field(default_factory=_default_store)  # a path, or a postgresql:// URL
     allow_hosts: str = ""  # comma-separated: private hosts that feeds may be fetched from
     host: str = "127.0.0.1"
@@ -37,22 +38,43 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def load_settings(config: Path | None = None, **flags: object) -> Settings:
     """A flag that is None was not given."""
-    given = _from_file(config)
+    path = config or platformdirs.user_config_path("novinka") / "novinka.toml"
+    in_file = _read(path) if config or path.exists() else {}
+    given = {name: (value, f"{name} in {path}") for name, value in in_file.items()}
     for name in Settings.__struct_fields__:
-        if value := os.environ.get(f"NOVINKA_{name.upper()}"):
-            given[name] = value
-    given |= {name: value for name, value in flags.items() if value is not None}
-    try:
-        return msgspec.convert(given, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"a setting is wrong: {error}") from None
+        if value := os.environ.get(variable := f"NOVINKA_{name.upper()}"):
+            given[name] = value, variable
+    given |= {name: (value, f"--{name.replace('_', '-')}") for name, value in flags.items() if value is not None}
+    return Settings(**{name: _checked(name, value, origin) for name, (value, origin) in given.items()})
 
 
-def _from_file(named: Path | None) -> dict[str, Any]:
-    path = named or platformdirs.user_config_path("novinka") / "novinka.toml"
-    if not named and not path.exists():
-        return {}
+def _read(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the settings in {path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"cannot read the settings in {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f'{path} is not TOML: {error}; write lines like db = "news.db" and port = 8000') from None
+
+
+def _checked(name: str, value: object, origin: str) -> Any:
+    kinds = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+    if name not in kinds:
+        raise InputError(f"{origin} is not a setting; those are {', '.join(kinds)}")
+    try:
+        return msgspec.convert(value, kinds[name], strict=False)
+    except msgspec.ValidationError:
+        raise InputError(f"{origin} must be {_wanted(inspect.type_info(kinds[name]))}, not {value!r:.60}") from None
+
+
+def _wanted(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.UnionType(types=(first, *_)):
+            return _wanted(first)
+        case inspect.IntType(ge=least, le=most):
+            return f"a whole number from {least} {f'to {most}' if most else 'up'}"
+        case inspect.FloatType(gt=above, le=most):
+            return f"a number above {above}, up to {most}"
+        case inspect.BoolType():
+            return "true or false"
+    return "text in one pair of quotes"

@@ -2,11 +2,15 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import typer
+
+from novinka.cli import app
 
 BRIDGE = "The harbour bridge in Averil was closed on Monday after engineers found cracks in two girders."
 ARTICLES = f"""Headline;Body;Link;Date;Source
@@ -59,6 +63,19 @@ def test_a_flag_beats_a_variable_which_beats_the_file(novinka, tmp_path):
     assert "variable.db" in novinka(*start, "stories", status=1, NOVINKA_DB="variable.db")
     assert "flag.db" in novinka(*start, "--db", "flag.db", "stories", status=1, NOVINKA_DB="variable.db")
     assert not list(tmp_path.glob("*.db"))
+
+
+def test_the_store_may_be_named_after_the_command(novinka):
+    assert "late.db" in novinka("keys", "list", "--db", "late.db", status=1)
+    assert "late.db" in novinka("stories", "--db=late.db", "--limit", "3", status=1)
+    assert "novinka.db" in novinka("next", "--", "--db", status=1)
+    assert "requires an argument" in novinka("stories", "--db", status=2)
+
+
+def test_help_lists_every_command_uncut(novinka):
+    shown = novinka("--help")
+    assert set(re.findall(r"^  (\w[\w-]+)  ", shown, re.MULTILINE)) == set(typer.main.get_command(app).commands)
+    assert "..." not in shown.partition("\n")[2]
 
 
 def test_the_demo_shows_repeats_only_on_the_side_of_similarity(novinka):

@@ -26,10 +26,12 @@ from novinka.cli import (
     users,
 )
 from novinka.cli.context import Options
+from novinka.cli.menu import Menu
 from novinka.errors import NovinkaError
 
 app = typer.Typer(
-    help="News that is relevant, and new to you.",
+    cls=Menu,
+    help="News that is relevant, and new to you. To see how, run `novinka demo`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,  # plain help starts faster
@@ -67,7 +69,9 @@ def _print_version(asked: bool) -> None:
 def options(
     context: typer.Context,
     db: Annotated[str | None, typer.Option(metavar="TARGET", help="The store: a path or a postgresql:// URL.")] = None,
-    config: Annotated[Path | None, typer.Option(envvar="NOVINKA_CONFIG", help="A TOML file of settings.")] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", envvar="NOVINKA_CONFIG", help="A TOML file of settings.")
+    ] = None,
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     context.obj = Options(config, db)

@@ -17,11 +17,11 @@ Time = Annotated[str | None, typer.Option(metavar="TIME", help="ISO 8601, like 2
 def add(
     context: typer.Context,
     action: Literal["takedown", "block", "pin", "boost"],
-    article: str | None = None,
-    source: str | None = None,
-    category: str | None = None,
-    language: str | None = None,
-    older_than: Annotated[float | None, typer.Option(metavar="HOURS")] = None,
+    article: Annotated[str | None, typer.Option(help="Match the article with this id.")] = None,
+    source: Annotated[str | None, typer.Option(help="Match this outlet, spelled exactly.")] = None,
+    category: Annotated[str | None, typer.Option(help="Match this category, spelled exactly.")] = None,
+    language: Annotated[str | None, typer.Option(help="Match this language, like en.")] = None,
+    older_than: Annotated[float | None, typer.Option(metavar="HOURS", help="Match articles older than this.")] = None,
     factor: Annotated[float | None, typer.Option(help="What a boost multiplies scores by.")] = None,
     since: Time = None,
     until: Time = None,
@@ -48,6 +48,8 @@ def list_rules(context: typer.Context, as_json: AsJson = False) -> None:
         return print_json(found)
     for rule in map(to_builtins, found):
         show_line(" ".join([rule.pop("id"), rule.pop("action"), *(f"{key}={value}" for key, value in rule.items())]))
+    if not found:
+        show_line("No rules yet: `novinka rules add` makes one.")
     return None
 
 

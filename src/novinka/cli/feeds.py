@@ -100,7 +100,7 @@ def edit(
     full_text: FullText = None,
     as_json: AsJson = False,
 ) -> None:
-    """Change a feed's folder or title, or whether its pages are fetched."""
+    """Change a feed's folder or title, or its use of full text."""
     with opened(context) as engine:
         _show(engine.edit_feed(feed, title=title, folder=folder, full_text=full_text), as_json)
 

@@ -19,7 +19,7 @@ def serve(
     workers: Annotated[int | None, typer.Option(help="Processes that answer requests. Default: 1.")] = None,
     access_log: Annotated[bool, typer.Option("--access-log", help="Log every request.")] = False,
 ) -> None:
-    """Serve the HTTP API, poll the feeds and do the background work."""
+    """Serve the web reader and the HTTP API, and poll the feeds."""
     chosen = settings(context, host=host, port=port, workers=workers, access_log=access_log or None)
     from novinka.server.run import serve
 
@@ -61,6 +61,8 @@ def list_keys(context: typer.Context, as_json: AsJson = False) -> None:
         show_line(" · ".join(filter(None, (key.id, key.kind, key.name, state))), style="dim" if key.revoked else "")
         if key.token and not key.revoked:
             show_line(f"{key.token} for {', '.join(key.origins)}", 4)
+    if not found:
+        show_line("No keys yet: `novinka keys create` makes one.")
     return None
 
 

@@ -49,6 +49,8 @@ def list_users(context: typer.Context, as_json: AsJson = False) -> None:
     for account in accounts:
         role = "owner" if account.is_owner else "reader"
         show_line(f"{account.name} · {role} · made {when(account.created)} · reads as {account.reader}")
+    if not accounts:
+        show_line("No accounts yet: `novinka users add NAME` makes one.")
     return None
 
 
@@ -61,7 +63,7 @@ def password(context: typer.Context, name: str, from_stdin: FromStdin = False) -
 
 @users.command()
 def link(context: typer.Context, name: str) -> None:
-    """Print a link that signs an account in to the web reader, once, within a day."""
+    """Print a link that signs an account in. It works once, within a day."""
     from novinka.web.site import Site
 
     chosen = settings(context)

@@ -21,6 +21,7 @@ _SCRUB_WAIT = 1  # seconds. Writers wait meanwhile
 _NEARLY_FULL = 1 << 20  # bytes
 # A host that has vanished is given up on in half a minute, and not in the kernel's quarter of an hour or more.
 _PATIENCE = {"connect_timeout": "30", "keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
+_WAYS_TO_START = "start one with `novinka import`, `novinka feeds add` or `novinka serve`"
 _ADVISORY_LOCK = int.from_bytes(b"novinka")
 
 
@@ -157,9 +158,11 @@ class Database:
     def _sqlite(self, create: bool) -> sa.Engine:
         if not self.is_private:
             path = Path(self.name).expanduser().resolve()
+            if path.is_dir():
+                raise StoreError(f"{path} is a folder, and a store is a file, such as {path / 'novinka.db'}")
             if not path.exists():
                 if not create:
-                    raise StoreError(f"there is no store at {path}; `novinka import` makes one")
+                    raise StoreError(f"there is no store at {path}; check the path, or {_WAYS_TO_START}")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(0o600)  # it will hold what people have read
             self.name, self.index_folder = str(path), path.with_name(f"{path.name}.index")
