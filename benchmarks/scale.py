@@ -29,7 +29,9 @@ def run(data: Path) -> Iterator[Figure]:
         for count, store in stores.items():
             taken, memory = _alone(build, store, data, count)
             yield Figure(f"{count:,} articles and their events: add, record and maintain", taken, "s")
-            yield Figure(f"{count:,}: anonymous memory while loading, peak", memory, "MB", at_most=3000)
+            yield Figure(
+                f"{count:,}: anonymous memory while loading, highest weekly reading", memory, "MB", at_most=3000
+            )
         yield from measure(stores, data)
         yield from under_load(stores[LARGE], data)
 
