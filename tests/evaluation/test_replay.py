@@ -98,7 +98,7 @@ def test_a_log_of_ids_alone_is_enough():
         ({"methods": ["best"]}, "is not one of auto"),
         ({"since": "2030-01-01"}, "it ends at 2025-03-01 01:03"),
         ({"task": "lists"}, "no impressions"),
-        ({"every": 0}, "every: must be 1 or more"),
+        ({"every": 0}, "every: 0 is not a whole number from 1"),
         ({"events": []}, "no clicks"),
         ({"articles": [{"id": "other"}]}, "the articles lack the ids"),
     ],

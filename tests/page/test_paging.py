@@ -190,7 +190,7 @@ def test_a_page_at_its_limit_says_how_much_is_left(paper):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rows": 0}, "rows: must be at least 1"),
+        ({"rows": 0}, "rows: 0 is not a whole number from 1"),
         ({"cards": 51}, "cards: 51 is not a whole number"),
         ({"cursor": "abc"}, "cursor: is not one that a page gave"),
         ({"cursor": "é" * 20}, "cursor"),

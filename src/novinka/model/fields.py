@@ -1,7 +1,7 @@
 """Checks on single fields. Each returns the clean value, or raises a FieldError that names the field."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from numbers import Integral, Real
@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from novinka.errors import FieldError, InputError
+from novinka.errors import FieldError, InputError, UnknownChoiceError
 
 MAX_NAME = 2_000
 MAX_COUNT = 1_000
@@ -70,12 +70,25 @@ def name(field: str, value: object) -> str:
     return text
 
 
-def count(field: str, value: object, most: int = MAX_COUNT) -> int:
+def names(field: str, value: object) -> list[str]:
+    """Any number of ids. One alone is refused, or it would be taken for a list of letters."""
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise FieldError(field, f"expected a list of article ids, not {type(value).__name__}")
+    return [name(field, item) for item in value]
+
+
+def choice(field: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise UnknownChoiceError(field, value, choices)
+    return value
+
+
+def count(field: str, value: object, most: int = MAX_COUNT, least: int = 0) -> int:
     """How many of something a call asks for."""
-    if type(value) is int and 0 <= value <= most:  # as in nearly every call
+    if type(value) is int and least <= value <= most:  # as in nearly every call
         return value
-    if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= int(value) <= most:
-        raise FieldError(field, f"{value!r:.60} is not a whole number from 0 to {most:,}")
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise FieldError(field, f"{value!r:.60} is not a whole number from {least} to {most:,}")
     return int(value)
 
 

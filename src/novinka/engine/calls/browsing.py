@@ -1,25 +1,23 @@
 """Looking things up: articles, stories, and everything that was stored."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Names
+from novinka.arrays import Array
 from novinka.corpus.catalog import SECOND
 from novinka.engine import facts
 from novinka.engine.calls.core import Core, clock, visible_doc
+from novinka.engine.decisions.stories import OtherSources, count_outlets, members_of, story_from
 from novinka.engine.state import State
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Article, Event, Rule, Story, fields
 from novinka.model.article import MAX_URL
 
 DAY = 86_400
-
-OtherSources = Mapping[int, Sequence[str]]  # by doc: the feeds that carry it, besides its own source
 
 
 class Size(NamedTuple):
@@ -75,7 +73,7 @@ class Browsing(Core):
         with self._replica.lock:
             state, passage = self._passage_at(clock(at))
             doc = visible_doc(state, passage.known, article)
-            docs = _members(state, passage.visible, int(state.stories.of_doc.array[doc]))
+            docs = members_of(state, passage.visible, int(state.stories.of_doc.array[doc]))
             return self._story_from(state, docs if len(docs) else np.array([doc]))
 
     def story(self, id: str, *, at: datetime | None = None) -> Story:
@@ -84,7 +82,7 @@ class Browsing(Core):
             state, visible = self._state_at(clock(at))
             text = fields.name("story", id)
             is_number = text.isdecimal() and int(text) < len(state.stories)
-            if is_number and len(docs := _members(state, visible, state.stories.resolve(int(text)))):
+            if is_number and len(docs := members_of(state, visible, state.stories.resolve(int(text)))):
                 return self._story_from(state, docs)
             raise NotFoundError(f"there is no story {id!r:.200} in this store")
 
@@ -111,9 +109,9 @@ class Browsing(Core):
             docs = catalog.since(-np.inf if days is None else published[newest].max() - days * DAY)
             docs, story_of = docs[dated(docs)], state.stories.of_doc.array
             found, articles = np.unique(story_of[docs], return_counts=True)
-            outlets = _count_outlets(state, docs, self._other_sources(state, docs))
+            outlets = count_outlets(state, docs, self._other_sources(state, docs))
             biggest = found[np.lexsort((found, articles, outlets))[::-1][:limit]]
-            members = [_members(state, visible, number) for number in biggest.tolist()]
+            members = [members_of(state, visible, number) for number in biggest.tolist()]
             others = self._other_sources(state, np.concatenate(members)) if members else {}
             return [story_from(state, docs, others) for docs in members]
 
@@ -155,39 +153,3 @@ def _hide(article: Article, takedown: Rule, now: datetime) -> None:
         article.expires = min(filter(None, (article.expires, takedown.since or now)))
     elif takedown.until > now:
         article.embargo = max(filter(None, (article.embargo, takedown.until)))
-
-
-def _members(state: State, visible: Array, story: int) -> Array:
-    """Oldest first."""
-    docs = np.sort(state.stories.members(story))
-    docs = docs[visible[docs]]
-    ordered: Array = docs[state.corpus.catalog.published.array[docs].argsort(kind="stable")]
-    return ordered
-
-
-def _count_outlets(state: State, docs: Array, others: OtherSources) -> Array:
-    """For each story of these docs, by number."""
-    catalog = state.corpus.catalog
-    carried, names = [doc for doc in others for _ in others[doc]], list(chain(*others.values()))
-    numbers = catalog.sources.find_all(names)  # a feed that has supplied nothing has no number
-    numbers = np.where(numbers >= 0, numbers, len(catalog.sources) + Names().add_all(names))
-    stories = state.stories.of_doc.array[np.append(docs, np.array(carried, np.int64))].astype(np.int64)
-    pairs = np.unique(stories << 32 | np.append(catalog.source.array[docs], numbers))
-    return np.unique(pairs >> 32, return_counts=True)[1]
-
-
-def story_from(state: State, docs: Array, others: Mapping[int, Sequence[str]] = {}) -> Story:
-    """These docs of one story, oldest first."""
-    catalog = state.corpus.catalog
-    sources = Counter[str]()
-    for doc in docs.tolist():
-        sources.update(dict.fromkeys([catalog.source_of(doc), *others.get(doc, ())], 1))
-    typical, texts = state.stories.headline(state.corpus, docs), state.corpus.texts
-    return Story(
-        id=str(state.stories.of_doc.array[docs[0]]),
-        title=texts.title(typical) or next(map(texts.sentence, texts.sentences(typical)), ""),
-        articles=[catalog.id_of(doc) for doc in docs.tolist()],
-        sources=[source for source, _ in sources.most_common() if source],
-        started=catalog.published_at(docs[0]),
-        updated=catalog.published_at(docs[-1]),
-    )

@@ -64,8 +64,8 @@ class Exploring(Core):
         now = clock(at)
         if not isinstance(threshold, int | float) or not LEAST_THRESHOLD <= threshold <= 1:
             raise FieldError("threshold", f"{threshold!r:.60} is not a cosine from {LEAST_THRESHOLD} to 1")
-        if topics is not None and not fields.count("topics", topics, MOST_TOPICS):
-            raise FieldError("topics", "must be at least 1")
+        if topics is not None:
+            fields.count("topics", topics, MOST_TOPICS, least=1)
         with self._replica.lock:
             state, visible = self._state_at(now)
             days = calendar.days(state.corpus.catalog.published.array, visible, start, end, timezone, now // SECOND)

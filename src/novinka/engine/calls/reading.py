@@ -12,7 +12,7 @@ from novinka.corpus.catalog import SECOND
 from novinka.engine.calls.core import clock, visible_doc
 from novinka.engine.calls.exploring import Exploring
 from novinka.engine.state.gate import Passage
-from novinka.errors import FieldError, NotFoundError, UnknownChoiceError
+from novinka.errors import FieldError, NotFoundError
 from novinka.model import Novelty, Pick, Quote, fields
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
 from novinka.ranking import READ_NEXT_METHODS, View
@@ -40,10 +40,10 @@ class Reading(Exploring):
         One that was read and has since been withdrawn still counts, except for an account or the public: to them,
         what they may not see does not exist, or the answer would tell what it says.
         """
-        _check_method(method, NOVELTY_METHODS)
+        fields.choice("method", method, NOVELTY_METHODS)
         if read is None and reader is None:
             raise FieldError("read or reader", "is missing; say what the article is to be compared with")
-        ids = _ids(read)
+        ids = [] if read is None else fields.names("read", read)
         if method in TOPIC_METHODS:
             self._ensure_topics(clock(at))
         with self._replica.lock:
@@ -73,9 +73,9 @@ class Reading(Exploring):
 
         `candidates` names a way to collect those that the method chooses among.
         """
-        _check_method(method, NEXT_METHODS)
-        if candidates is not None and candidates not in COLLECTORS:
-            raise UnknownChoiceError("candidates", candidates, COLLECTORS)
+        fields.choice("method", method, NEXT_METHODS)
+        if candidates is not None:
+            fields.choice("candidates", candidates, COLLECTORS)
         fields.count("limit", limit)
         if needs_topics(method, candidates):
             self._ensure_topics(clock(at))
@@ -105,16 +105,3 @@ class Reading(Exploring):
         crowd = partial(appeal, state.audience, state.corpus.catalog, number, now=now / SECOND)
         view = View(state.corpus, story_of, passage.visible, known, state.topics.model, crowd)
         return view, visible_doc(state, passage.known, article), passage
-
-
-def _check_method(method: object, choices: Iterable[str]) -> None:
-    if not isinstance(method, str) or method not in choices:
-        raise UnknownChoiceError("method", method, choices)
-
-
-def _ids(read: object) -> list[str]:
-    if read is None:
-        return []
-    if isinstance(read, str | bytes) or not isinstance(read, Iterable):
-        raise FieldError("read", f"expected a list of article ids, not {type(read).__name__}")
-    return [fields.name("read", item) for item in read]

@@ -1,30 +1,24 @@
 """What each reader is likely to want."""
 
-import logging
 from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
 
 from novinka.arrays import Array, Names
-from novinka.audience import plsi
-from novinka.audience.forest import Forest
 from novinka.audience.interest import subject_name, subjects_of
 from novinka.audience.steps import DAY
 from novinka.corpus.catalog import CLOCK_SKEW, SECOND
 from novinka.engine import facts
 from novinka.engine.calls.core import Core, clock
-from novinka.errors import FieldError, UnknownChoiceError
 from novinka.model import Pick, fields
 from novinka.model.event import article_ids
 from novinka.model.interests import LEAST_CLICKS, MAX_DAYS, Interests, ReaderInterests
 from novinka.model.rules import positive
-from novinka.ranking import View, blend, learning
+from novinka.ranking import View
 from novinka.ranking.profile import profile
 from novinka.ranking.recommend import RECOMMEND_METHODS, rank, recommend
 from novinka.ranking.scene import Scene, Taste
-
-logger = logging.getLogger(__name__)
 
 
 class Recommending(Core):
@@ -79,8 +73,9 @@ class Recommending(Core):
         """
         from novinka.audience.study import Log, study
 
-        if (days is not None and not fields.count("days", days, MAX_DAYS)) or not fields.count("least", least):
-            raise FieldError("days" if least else "least", "must be 1 or more")
+        if days is not None:
+            fields.count("days", days, MAX_DAYS, least=1)
+        fields.count("least", least, least=1)
         now, ids, regions = clock(at), Names(), Names()
         reader, article, region, time = self._logged_clicks(ids, regions)
         with self._replica.lock:
@@ -112,12 +107,11 @@ class Recommending(Core):
     def _request(
         self, reader: str | None, method: object, region: str | None, half_life: float | None, at: datetime | None
     ) -> tuple[Scene, View, Taste]:
-        if method not in RECOMMEND_METHODS:
-            raise UnknownChoiceError("method", method, RECOMMEND_METHODS)
+        fields.choice("method", method, RECOMMEND_METHODS)
         now = clock(at)
         state, passage = self._passage_at(now)
         scene = state.scene(passage, now / SECOND)
-        view = View(state.corpus, state.stories.of_doc.array, passage.visible, self._reader(state, reader))
+        view = state.view(passage.visible, self._reader(state, reader))
         taste = Taste(
             scene,
             state.history.readers.find(fields.name("reader", reader)),
@@ -125,42 +119,3 @@ class Recommending(Core):
             half_life=positive("half_life", half_life, MAX_DAYS),
         )
         return scene, view, taste
-
-    def _maintain_audience(self, now: int) -> None:
-        self._fit_communities(now / SECOND)
-        for kind in ("clicks", "lists"):
-            self._try_blend(kind)
-
-    def _fit_communities(self, now: float) -> None:
-        with self._replica.lock:
-            state = self._replica.current()
-            if not state.audience.communities.is_due(state.audience.clicks, state.audience.trends.clock(now)):
-                return
-            clicks = state.audience.clicks.latest(plsi.MOST_CLICKS)
-        if len(clicks):
-            articles, counts, time = plsi.fit(clicks)
-            with self._replica.lock:
-                ids = "\n".join(state.corpus.catalog.ids[article] for article in articles.tolist())
-            model = {"articles": np.frombuffer(ids.encode(), np.uint8), "counts": counts, "time": np.array(time)}
-            self._replica.publish_model("audience.plsi", model)
-
-    def _try_blend(self, kind: str) -> None:
-        """Each trial is logged, so that no process repeats it. A blend is logged only if it won."""
-        with self._replica.lock:
-            learner = self._replica.current().audience.learners()[kind]
-            if not learning.is_due(learner):
-                return
-            choices = learner.samples.choices()
-            serving = (learner.forest if blend.has_trees(learner) else Forest()).model()
-        quality: dict[str, float] = {}
-        if len(choices.sizes) >= learning.LEAST_CHOICES:
-            try:
-                quality, winner = learning.trial(choices, serving)
-            except (ImportError, OSError) as error:
-                logger.warning("the blend is not learned, since LightGBM cannot load; install OpenMP (%s)", error)
-            else:
-                logger.info("blend from %s, on later data: %s; %s", kind, quality, "replaced" if winner else "kept")
-                if winner:
-                    recipe = np.array(blend.RECIPE, np.uint64)
-                    self._replica.publish_model(f"audience.blend.{kind}", {**winner, "recipe": recipe})
-        self._replica.publish_model(f"audience.trial.{kind}", {name: np.array(q) for name, q in quality.items()})

@@ -56,7 +56,7 @@ class Searching(Core):
         The query can learn from the articles marked `relevant`, or from its own best `feedback` results.
         `p` is for the pnorm model, and `dimensions` for lsi.
         """
-        _check_model(model)
+        fields.choice("model", model, MODELS)
         count = fields.count("limit", limit) + fields.count("offset", offset, MAX_OFFSET)
         if sort != "relevance" and sort != "date":
             raise UnknownChoiceError("sort", sort, ("relevance", "date"))
@@ -80,9 +80,7 @@ class Searching(Core):
             by_date = sort == "date" or not (asked.is_free or asked.phrases)  # filters alone give nothing to rank by
             best = ordering.newest_first(ranking.whole(), asked) if by_date else ranking.best
 
-            view = (
-                None if reader is None else View(state.corpus, story_of, request.allowed, self._reader(state, reader))
-            )
+            view = None if reader is None else state.view(request.allowed, self._reader(state, reader))
             if only_new or one_per_story:
                 welcome = partial(_are_new, view) if view and only_new else None
                 docs, scores = ordering.sifted(
@@ -113,7 +111,7 @@ class Searching(Core):
 
         None for a query with more than 12 operands, and for mere free text unless the model needs all its words.
         """
-        _check_model(model)
+        fields.choice("model", model, MODELS)
         tree, all_words = language.read(query, syntax), model in NEED_ALL_WORDS
         if isinstance(tree, language.Words) and not all_words:
             return None
@@ -122,38 +120,17 @@ class Searching(Core):
             collection, _ = state.search.open(state.corpus, state.stories.of_doc.array)
             return logic.normal_form(Query(tree, collection, visible).tree, all_words)
 
-    def _maintain_search(self, now: int) -> None:
-        with self._replica.lock:
-            state = self._replica.current()
-            known = state.gate.passage(state.corpus, now).known  # one model serves every filter
-            if not state.search.latent.is_due(state.corpus, known):
-                return
-            sample = latent.Sample.of(state.corpus, np.flatnonzero(known), latent.SAMPLE)
-            terms = state.corpus.lexicon.terms
-        basis = sample.decomposed()
-        with self._replica.lock:
-            names = [terms[term] for term in basis.terms.tolist()]
-        self._replica.publish_model("search.lsi", latent.logged(basis, names))
-
-
-def _check_model(model: object) -> None:
-    if not isinstance(model, str) or model not in MODELS:
-        raise UnknownChoiceError("model", model, MODELS)
-
 
 def _check_tuning(feedback: object, p: object, dimensions: object) -> None:
     if feedback is not None:
         fields.count("feedback", feedback)
     if not isinstance(p, Real) or not float(p) >= 1:
         raise FieldError("p", f"{p!r:.60} is not a number from 1 to infinity")
-    if not fields.count("dimensions", dimensions, latent.DIMENSIONS):
-        raise FieldError("dimensions", "must be at least 1")
+    fields.count("dimensions", dimensions, latent.DIMENSIONS, least=1)
 
 
 def _marked(state: State, known: Array, relevant: object) -> Array | None:
-    if isinstance(relevant, str | bytes) or not isinstance(relevant, Iterable):
-        raise FieldError("relevant", f"expected a list of article ids, not {type(relevant).__name__}")
-    docs = {visible_doc(state, known, article) for article in relevant}
+    docs = {visible_doc(state, known, article) for article in fields.names("relevant", relevant)}
     return np.array(sorted(docs)) if docs else None
 
 

@@ -2,22 +2,20 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 
-from novinka.arrays import Array
 from novinka.engine import facts
 from novinka.engine.calls.accounts import Accounts
 from novinka.engine.calls.core import clock
 from novinka.engine.calls.scoping import Scoping
 from novinka.engine.calls.searching import Searching
 from novinka.engine.decisions.inbox import Inbox, inbox_of
+from novinka.engine.decisions.inbox_marks import events_for
 from novinka.engine.decisions.inbox_notes import notes
 from novinka.errors import NotFoundError
 from novinka.model import fields
 from novinka.model.account import Account, Pass
-from novinka.model.fields import from_microseconds
 from novinka.model.inbox import (
     Count,
     InboxItem,
@@ -28,7 +26,6 @@ from novinka.model.inbox import (
     Selection,
     private_feed_label,
 )
-from novinka.ranking import View
 from novinka.ranking.mutes import muted
 from novinka.store.inbox import bodies_at, origins_of
 
@@ -76,7 +73,7 @@ class Syncing(Accounts, Scoping, Searching):
         now = self._replica.settled()
         with self._inbox(account) as inbox:
             docs = inbox.docs_of(ids)
-            events = [event for mark in marks for event in _events(inbox, docs, mark, now)]
+            events = [event for mark in marks for event in events_for(inbox, docs, mark, now)]
         self.record_as(account, events)
 
     def mark_all_read(self, account: Account, selection: Selection) -> None:
@@ -84,7 +81,7 @@ class Syncing(Accounts, Scoping, Searching):
         now = self._replica.settled()
         with self._inbox(account) as inbox:
             docs = inbox.select(selection)
-            events = _events(inbox, docs[inbox.unread[docs]], "read", now)
+            events = events_for(inbox, docs[inbox.unread[docs]], "read", now)
         self.record_as(account, events)
 
     def rename_folder(self, folder: str, name: str, *, owner: str = "") -> None:
@@ -126,7 +123,7 @@ class Syncing(Accounts, Scoping, Searching):
             # Copies are folded within this feed, since its reader may follow no other, and never into a muted one.
             docs = docs[~inbox.read[docs]][-PRIVATE_FEED_REACH:]
             docs = inbox.unread_among(docs[~muted(inbox.corpus, docs, reader)])[::-1][: 5 * PRIVATE_FEED_ITEMS]
-            view = View(inbox.corpus, state.stories.of_doc.array, inbox.visible, reader)
+            view = state.view(inbox.visible, reader)
             ids = inbox.catalog.position.array[docs[view.welcome(docs)][:PRIVATE_FEED_ITEMS]].tolist()
         return feed, self._items(account, ids, all_unread=True)
 
@@ -155,22 +152,6 @@ class Syncing(Accounts, Scoping, Searching):
         scoped, feeds = self.as_account(account), self._feed_ids(account.name)
         with self._replica.lock:
             yield inbox_of(*scoped._state_at(clock(None)), account, feeds)
-
-
-def _events(inbox: Inbox, docs: Array, mark: Mark, now: int) -> list[dict[str, Any]]:
-    """Those that change something. Any correction that the inbox lacks comes after `now`, and so stays unread."""
-    catalog = inbox.catalog
-    if mark == "read":
-        docs = docs[~inbox.read[docs]]
-    elif mark != "unread":
-        docs = docs[inbox.starred[catalog.latest.array[catalog.article.array[docs]]] != (mark == "star")]
-    time = from_microseconds(now)
-    events = [{"type": mark, "article": catalog.id_of(doc), "time": time} for doc in docs.tolist()]
-    if mark == "read":  # of an outdated revision: dated to its last moment, or it would hide the correction
-        for i in np.flatnonzero(~catalog.live.array[docs]).tolist():
-            revisions = list(catalog.revisions(int(catalog.latest.array[catalog.article.array[docs[i]]])))
-            events[i]["time"] = from_microseconds(int(catalog.seen.array[revisions[revisions.index(docs[i]) - 1]]) - 1)
-    return events
 
 
 def _private_feed(held: Pass) -> PrivateFeed:

@@ -19,15 +19,12 @@ from novinka.errors import FieldError
 from novinka.model import Pick, Quote, fields
 from novinka.model.topics import Headline
 from novinka.model.views import Marks, Opened, Stretch, Timeline
-from novinka.novelty.furniture import dateline_length, is_furniture
-from novinka.novelty.quoting import is_heading, is_statement
+from novinka.novelty.quoting import lead_of
 from novinka.ranking import View, to_pick
 from novinka.ranking.mutes import muted
 from novinka.ranking.shelf import best
 from novinka.ranking.timeline import closest, story_docs, timeline
 from novinka.readers import Act
-
-LEAD_WITHIN = 6  # sentences
 
 
 class Viewing(Scoping, Browsing):
@@ -82,7 +79,9 @@ class Viewing(Scoping, Browsing):
             state, view = self._outlook(reader, at)
             docs = state.corpus.catalog.docs_of(list(articles))
             is_read = [view.reader.knowledge.has_whole(state.corpus, doc) for doc in docs.tolist()]
-            leads = [_lead(view, doc) if doc >= 0 and view.visible[doc] else "" for doc in docs.tolist()]
+            leads = [
+                lead_of(state.corpus.texts, doc) if doc >= 0 and view.visible[doc] else "" for doc in docs.tolist()
+            ]
             stars = starred_docs(state, reader)
             is_starred = np.isin(docs, stars[self._passage_at(clock(at))[1].known[stars]])
         read, starred = frozenset(compress(articles, is_read)), frozenset(compress(articles, is_starred))
@@ -127,24 +126,11 @@ class Viewing(Scoping, Browsing):
 
     def _outlook(self, reader: str | None, at: datetime | None) -> tuple[State, View]:
         state, visible = self._state_at(clock(at))
-        return state, View(state.corpus, state.stories.of_doc.array, visible, self._reader(state, reader))
+        return state, state.view(visible, self._reader(state, reader))
 
 
 def _picks(view: View, docs: Array) -> list[Pick]:
     return [to_pick(view, judgement, 0) for judgement in view.judge(docs)] if len(docs) else []
-
-
-def _lead(view: View, doc: int) -> str:
-    """A caption or a subheading is taken only for want of a sentence."""
-    texts = view.corpus.texts
-    opening = (texts.sentence(number) for number in texts.sentences(doc)[:LEAD_WITHIN] if not texts.flags.array[number])
-    lead = ""
-    for text in opening:
-        if is_statement(text) and not is_furniture(text):
-            if not is_heading(text):
-                return text[dateline_length(text) :]
-            lead = lead or text
-    return lead
 
 
 def _story(state: State, view: View, doc: int) -> Array:

@@ -23,7 +23,8 @@ from novinka.engine.state.repeats import Repeats
 from novinka.errors import StoreTooNewError
 from novinka.model import Event
 from novinka.navigation import Navigation
-from novinka.novelty import Readers
+from novinka.novelty import Reader, Readers
+from novinka.ranking import View
 from novinka.ranking.sampling import save_sample
 from novinka.ranking.scene import Scene
 from novinka.ranking.shelf import Shelves
@@ -117,6 +118,10 @@ class State(Columns):
         shelf = self._shelves.at(self.corpus, self.stories.of_doc.array, passage.visible, passage.boosts, now)
         ruling = passage.visible, passage.boosts, passage.pinned
         return Scene(self.corpus, self.stories, self.history, self.audience, self.topics, now, shelf, *ruling)
+
+    def view(self, visible: Array, reader: Reader) -> View:
+        """What a verdict starts from."""
+        return View(self.corpus, self.stories.of_doc.array, visible, reader)
 
     def _observe(self, steps: Array, acts_before: int) -> None:
         now = float(steps["time"][0])

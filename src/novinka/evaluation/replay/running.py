@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args
 
 from novinka import metrics
 from novinka.engine import Engine
-from novinka.errors import FieldError, InputError, UnknownChoiceError
+from novinka.errors import InputError, UnknownChoiceError
 from novinka.evaluation.replay.results import Answers, Replay, tabulate
 from novinka.evaluation.replay.timeline import Feeder, Timeline
 from novinka.evaluation.replay.trials import Task, Trial, answer, is_sampled, may_fit, trials, with_baselines
@@ -62,8 +62,9 @@ def replay(
     chosen = list(map(metrics.measure, measures))
     if task not in (None, *get_args(Task)):
         raise UnknownChoiceError("task", task, get_args(Task))
-    if not fields.count("limit", limit) or (every is not None and not fields.count("every", every, 10**9)):
-        raise FieldError("every" if limit else "limit", "must be 1 or more")
+    fields.count("limit", limit, least=1)
+    if every is not None:
+        fields.count("every", every, 10**9, least=1)
     catalog, timeline = list(map(Article.checked, articles)), Timeline(events)
     task, start, found = _plan(timeline, task, start)
     every = every or 1 + min(len(found) // USUAL_TRIALS, max(len({t.reader for t in found}) // LEAST_READERS - 1, 0))
