@@ -13,9 +13,9 @@ from novinka import Engine, InputError, NotFoundError
 from novinka.cli import app
 from novinka.demo import sample_articles
 from novinka.engine.calls import pruning
-from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.model.answers import Pruned
 from novinka.model.experiment import ServedList
+from novinka.ranking.by_novelty import NEXT_METHODS
 from novinka.ranking.recommend import RECOMMEND_METHODS
 from novinka.search.models import MODELS
 from novinka.store import log

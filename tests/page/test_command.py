@@ -26,6 +26,14 @@ def test_the_command_pages_to_the_end_and_shows_titles_as_text(page):
     assert "[bold]Odd [2J" in shown + rest
 
 
+def test_the_reader_may_be_named_by_the_option_too(page, tmp_path):
+    with Engine.open(tmp_path / "news.db") as engine:
+        engine.record([{"reader": "ana", "type": "dismiss", "article": "odd"}])
+    assert "Odd" in page().stdout
+    assert "Odd" not in page("ana").stdout + page("--reader", "ana").stdout
+    assert page("ana", "--reader", "bob").exit_code == 2
+
+
 def test_the_command_takes_a_layout_as_an_editor_saves_it(page, tmp_path):
     layout = tmp_path / "layout.json"
     layout.write_text('[{"title": "Peniaze €", "categories": ["Banks"]}]', encoding="utf-8-sig")

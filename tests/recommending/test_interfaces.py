@@ -35,7 +35,7 @@ def novinka(tmp_path):
 def test_recommend_and_rank(novinka):
     picks = json.loads(novinka("recommend", "ana", "-n", "2", "--method", "interest", "--json").stdout)
     assert [pick["id"] for pick in picks] == ["41", "43"]
-    assert f"From “{MARKUP}”" in novinka("recommend", "ana", "--method", "interest").stdout
+    assert f"From “{MARKUP}”" in novinka("recommend", "--reader", "ana", "--method", "interest").stdout
     ranked = novinka("rank", "ana", "50", "99", "44", "--method", "latest", "--json")
     assert [pick["id"] for pick in json.loads(ranked.stdout)] == ["44", "50"]
     assert "unknown or withdrawn: 99" in ranked.stderr

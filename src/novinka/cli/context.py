@@ -20,6 +20,9 @@ Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers, like tcp://10.0.0.5:8786.")
 ]
 Limit = Annotated[int, typer.Option("--limit", "-n", help="How many to show.")]
+Reader = Annotated[str | None, typer.Option(help="Whose reading to take into account.")]
+ForReader = Annotated[str | None, typer.Argument(metavar="[READER]", help="Default: a stranger.")]
+ForReaderOption = Annotated[str | None, typer.Option("--reader", help="The same as READER.")]
 
 
 class Options(NamedTuple):
@@ -51,6 +54,13 @@ def opened_at(target: str, *, create: bool) -> Iterator[Engine]:
     notice = "Compiling for this machine. This takes a while, but only the first time."
     with on_first_compile(lambda: complain(notice)), Engine.open(target, create=create) as engine:
         yield engine
+
+
+def one_reader(argument: str | None, option: str | None) -> str | None:
+    """`--reader` is taken wherever a reader is optional, so that it need not be learned command by command."""
+    if argument is not None and option not in (None, argument):
+        raise typer.BadParameter("name the reader once", param_hint="READER and --reader")
+    return option if argument is None else argument
 
 
 def executor_at(cluster: str | None) -> AbstractContextManager[Executor | None]:

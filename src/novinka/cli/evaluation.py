@@ -187,11 +187,10 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def _save(path: Path, render: Callable[[Any], str]) -> None:
-    from novinka.cli.output import complain
-    from novinka.reports import evaluation, page
+    from novinka.cli.output import save_report
+    from novinka.reports import evaluation
 
-    page.save(render(evaluation), path)
-    complain(f"The report is in {path}")
+    save_report(render(evaluation), path)
 
 
 def show_findings(found: Findings) -> None:

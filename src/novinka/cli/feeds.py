@@ -83,7 +83,7 @@ def list_feeds(context: typer.Context, as_json: AsJson = False) -> None:
     with opened(context) as engine:
         followed = engine.feeds()
     if as_json:
-        print_json(list(map(_shown, followed)))
+        print_json([feed.shown() for feed in followed])
         return
     for feed in followed:
         _show(feed, as_json=False)
@@ -113,7 +113,7 @@ def remove(context: typer.Context, feed: Named, as_json: AsJson = False) -> None
     with opened(context) as engine:
         removed = engine.remove_feed(feed)
     if as_json:
-        print_json(_shown(removed))
+        print_json(removed.shown())
     else:
         show_line(f"No longer following {removed.title}.")
 
@@ -159,7 +159,7 @@ def _refresh(
     ]
     with Refusals() as refused:
         for feed in unwell:
-            refused.add(f"{_shown(feed).url}: {feed.error}")
+            refused.add(f"{feed.shown().url}: {feed.error}")
     counts["failing"] = len(unwell)
     if as_json:
         print_json(counts | {"new": added.new, "revised": added.revised})
@@ -168,18 +168,10 @@ def _refresh(
         show(f"Articles: {added.new:,} new, {added.revised:,} revised")
 
 
-def _shown(feed: Feed) -> Feed:
-    from msgspec.structs import replace
-
-    from novinka.model.feed import without_login
-
-    return replace(feed, url=without_login(feed.url))
-
-
 def _show(feed: Feed, as_json: bool) -> None:
     from novinka.cli.output import counted, plain, print_json, show, show_line, when
 
-    feed = _shown(feed)
+    feed = feed.shown()
     if as_json:
         print_json(feed)
         return

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -14,6 +15,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from novinka.model import Pick
+from novinka.model.wording import counted as counted
 
 T = TypeVar("T")
 
@@ -60,10 +62,6 @@ def when(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def badge(verdict: str) -> Text:
     return Text(verdict.upper(), f"bold {VERDICT_STYLES[verdict]}")
 
@@ -95,3 +93,10 @@ def with_progress(items: Iterable[T], label: str) -> Iterator[T]:
             if count % 1000 == 0:
                 progress(count)
             yield item
+
+
+def save_report(page: str, path: Path) -> None:
+    from novinka.reports.page import save
+
+    save(page, path)
+    complain(f"The report is in {path}")

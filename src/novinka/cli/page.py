@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from novinka.cli.context import AsJson, opened
+from novinka.cli.context import AsJson, ForReader, ForReaderOption, one_reader, opened
 
 commands = typer.Typer()
 
@@ -13,7 +13,8 @@ commands = typer.Typer()
 @commands.command()
 def page(
     context: typer.Context,
-    reader: Annotated[str | None, typer.Argument(metavar="[READER]", help="Default: a stranger.")] = None,
+    reader: ForReader = None,
+    reader_option: ForReaderOption = None,
     rows: Annotated[int, typer.Option(help="How many rows to show.")] = 6,
     cards: Annotated[int, typer.Option(help="How many stories a row has, at most.")] = 5,
     cursor: Annotated[str | None, typer.Option(help="From the last call, for the next rows.")] = None,
@@ -24,6 +25,7 @@ def page(
     from novinka.cli import output
 
     plans = _read_layout(layout) if layout else None
+    reader = one_reader(reader, reader_option)
     with opened(context) as engine:
         found = engine.front_page(reader, cursor=cursor, rows=rows, cards=cards, layout=plans)
         is_empty = not engine.size().articles

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from novinka.cli.context import AsJson, Limit, opened
+from novinka.cli.context import AsJson, Limit, Reader, opened
 
 if TYPE_CHECKING:
     from novinka.model import Pick
@@ -16,7 +16,6 @@ commands = typer.Typer()
 PUBLISHED = "topic-rank, topic-pairs, jensen-shannon, idf or cosine"
 
 ArticleId = Annotated[str, typer.Argument(metavar="ARTICLE", help="An article's id.")]
-Reader = Annotated[str | None, typer.Option(help="Whose reading to take into account.")]
 
 
 @commands.command()
@@ -59,7 +58,7 @@ def read_next(
 ) -> None:
     """Suggest what to read after an article: related, and not a repeat."""
     from novinka.cli import output
-    from novinka.engine.calls.reading import NEXT_METHODS
+    from novinka.ranking.by_novelty import NEXT_METHODS
 
     with opened(context) as engine:
         picks = {

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from novinka.cli.context import AsJson, Limit, opened
+from novinka.cli.context import AsJson, ForReader, ForReaderOption, Limit, one_reader, opened
 
 if TYPE_CHECKING:
     from novinka.model import Pick
@@ -29,7 +29,8 @@ LISTED = 15  # of a reader's subjects
 @commands.command()
 def recommend(
     context: typer.Context,
-    reader: Annotated[str | None, typer.Argument(metavar="[READER]", help="Default: a stranger.")] = None,
+    reader: ForReader = None,
+    reader_option: ForReaderOption = None,
     limit: Limit = 10,
     method: Method = "auto",
     region: Region = None,
@@ -37,6 +38,7 @@ def recommend(
     as_json: AsJson = False,
 ) -> None:
     """Suggest articles for a reader: one per story, and no repeats."""
+    reader = one_reader(reader, reader_option)
     with opened(context) as engine:
         picks = engine.recommend(reader, limit=limit, method=method, region=region, half_life=half_life)
     _show_picks(picks, as_json, "Nothing left to read: `novinka import` adds articles." if limit else "")
@@ -86,10 +88,10 @@ def interests(
         )
     if html:
         from novinka.reports import interests as report
-        from novinka.reports import page
 
-        page.save(report.of_reader(found) if isinstance(found, ReaderInterests) else report.of_log(found), html)
-        output.complain(f"The report is in {html}")
+        output.save_report(
+            report.of_reader(found) if isinstance(found, ReaderInterests) else report.of_log(found), html
+        )
     if as_json:
         output.print_json(found)
     elif not found.clicks:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from novinka.cli.context import AsJson, opened
-from novinka.cli.reading import Reader
+from novinka.cli.context import AsJson, Reader, opened
 from novinka.errors import FieldError, InputError
 
 if TYPE_CHECKING:

@@ -68,10 +68,8 @@ def dynamics(
         found = engine.dynamics(start, end, threshold=threshold, topics=topics, timezone=timezone, executor=executor)
     if html:
         from novinka.reports import dynamics as report
-        from novinka.reports import page
 
-        page.save(report.render(found), html)
-        output.complain(f"The report is in {html}")
+        output.save_report(report.render(found), html)
     if as_json:
         output.print_json(found)
     else:

@@ -10,13 +10,13 @@ import msgspec
 import numpy as np
 
 from novinka.engine import Engine
-from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.metrics import Estimate, Ratio
 from novinka.metrics.statistics import LEAST_RESAMPLED, t_interval
 from novinka.model import fields
 from novinka.model.experiment import QUESTIONS, Judgment, Side
 from novinka.novelty.published import PUBLISHED_METHODS
+from novinka.ranking.by_novelty import NEXT_METHODS
 
 RECENT, TRIED = 500, 25  # articles to start from, and how many of them are tried for one pair
 POOLED, DEPTH = 3, 30  # each method's picks that may be candidates, and those that say which it prefers

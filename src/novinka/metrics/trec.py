@@ -15,6 +15,7 @@ import polars as pl
 
 from novinka.errors import InputError
 from novinka.metrics.rankings import Array, Ragged, Rankings
+from novinka.model.wording import counted
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Mapping[str, float]]
 
@@ -132,7 +133,7 @@ def _parsed(name: str, text: bytes, layouts: dict[int, str]) -> pl.DataFrame:
     if layout is None:
         raise InputError(
             f"{name}, line {above + 1}: expected `{layouts[max(layouts)]}` with spaces or tabs between, "
-            f"not {width} field{'s' * (width > 1)}; judgments come first, and then runs"
+            f"not {counted(width, 'field')}; judgments come first, and then runs"
         )
     fields = layout.replace("grade", "value").replace("score", "value").split()
     fields += [f"extra {number}" for number in range(len(fields), first[0].count(b" ") + 2)]

@@ -44,6 +44,10 @@ class Feed(msgspec.Struct, frozen=True):
     succeeded: datetime | None
     due: datetime | None
 
+    def shown(self) -> "Feed":
+        """Without the name and password that its address may hold."""
+        return msgspec.structs.replace(self, url=without_login(self.url))
+
 
 class Poll(msgspec.Struct, frozen=True):
     """What one fetch of a feed leaves for the next. Times are Unix seconds, and 0 is never."""

@@ -12,6 +12,9 @@ SearchModel = Literal[
     "auto", "bm25", "boolean", "vector", "bir", "fuzzy", "pnorm", "lsi", "neural", "gvsm", "belief", "inference"
 ]
 SearchOrder = Literal["relevance", "date"]
+Syntax = bool | Literal["lenient"]
+
+MAX_OFFSET = 100_000
 
 
 class Highlighted(msgspec.Struct, frozen=True):

@@ -12,6 +12,7 @@ from novinka.ranking.picks import to_pick
 from novinka.ranking.view import View
 from novinka.topics import TopicModel
 
+NEXT_METHODS = (*READ_NEXT_METHODS, *PUBLISHED_METHODS)
 USUAL_COLLECTOR = "topic-pairs"
 
 

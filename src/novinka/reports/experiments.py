@@ -8,6 +8,7 @@ from novinka.evaluation.experiments.verdict import Arm
 from novinka.evaluation.judging import Agreement
 from novinka.metrics import Estimate
 from novinka.metrics.statistics import LEAST_RESAMPLED
+from novinka.model.wording import counted
 from novinka.reports.findings import Findings, Table
 
 
@@ -48,10 +49,7 @@ def of_report(report: Report) -> Findings:
 def of_judgments(found: Agreement) -> Findings:
     if not found.comparisons:
         return Findings("Judging", "No pair has been judged yet. That is done in the reader, at /judge.", [])
-    summary = (
-        f"{found.comparisons:,} comparison{'s' * (found.comparisons > 1)} "
-        f"by {found.judges:,} judge{'s' * (found.judges > 1)}."
-    )
+    summary = f"{counted(found.comparisons, 'comparison')} by {counted(found.judges, 'judge')}."
     questions = found.questions.values()
     leading = found.questions["read_next"].agreement
     rows = [

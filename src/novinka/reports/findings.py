@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from novinka.metrics import Estimate
+from novinka.model.wording import counted
 
 if TYPE_CHECKING:
     from novinka.evaluation.behaviour import Behaviour
@@ -62,7 +63,7 @@ def of_replay(found: Replay) -> Findings:
             lead = "" if method == group.best_baseline else _estimate(result.lead, 3, "+")
             rows.append([method, first, lead, *rest, _number(result.coverage)])
         note = (
-            f"{group.trials:,} {found.task} by {group.readers:,} reader{'s' * (group.readers > 1)}. "
+            f"{group.trials:,} {found.task} by {counted(group.readers, 'reader')}. "
             f"The lead is in {measures[0]}, over the best baseline, {group.best_baseline}."
         )
         tables.append(Table(GROUPS[name], note, ["Method", measures[0], "Lead", *measures[1:], "Coverage"], rows))
@@ -99,8 +100,7 @@ def of_behaviour(found: Behaviour) -> Findings:
     close = " or ".join(fit.name for fit in found.metrics[1:] if fit.behind < 10)
     summary = (
         f"{found.metrics[0].name} fits best{f', though not clearly better than {close}' if close else ''}. "
-        f"From {found.lists:,} lists and {found.clicks:,} clicks by {found.readers:,} "
-        f"reader{'s' * (found.readers > 1)}. {how}"
+        f"From {found.lists:,} lists and {found.clicks:,} clicks by {counted(found.readers, 'reader')}. {how}"
     )
     tables = [
         Table("Metrics by fit", "Over 10 behind is decisive.", ["Metric", "95% interval", "Behind, in AIC"], fits),

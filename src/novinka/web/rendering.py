@@ -10,6 +10,7 @@ import xxhash
 from jinja2 import Environment
 
 from novinka.model.feed import without_login
+from novinka.model.wording import counted
 from novinka.reports.page import templates_of
 
 ASSETS = Path(__file__).parent / "assets"
@@ -41,10 +42,6 @@ def ago(time: datetime) -> str:
     if minutes < 7 * 24 * 60:
         return f"{counted(minutes // (24 * 60), 'day')} ago"
     return f"{time.day} {time:%b}" + ("" if time.year == now.year else f" {time.year}")
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def web_link(url: str) -> str:

@@ -13,7 +13,7 @@ from novinka.api.endpoint import Items, endpoint
 from novinka.errors import FieldError, InputError
 from novinka.formats import BadRow
 from novinka.formats.opml import read_opml, write_opml
-from novinka.model.feed import Feed, without_login
+from novinka.model.feed import Feed
 
 OPML = "text/x-opml"
 FeedId = Annotated[str, QueryParameter(description="A feed's id, or its address.")]
@@ -36,7 +36,7 @@ class Imported(msgspec.Struct):
 @endpoint("GET", "/v1/feeds")
 async def feeds(request: Call) -> Items[Feed]:
     """Every feed, with its health"""
-    return Items(list(map(_shown, await request.service.slow(request.engine.feeds))))
+    return Items([feed.shown() for feed in await request.service.slow(request.engine.feeds)])
 
 
 @endpoint("POST", "/v1/feeds", body=NewFeed)
@@ -60,14 +60,14 @@ async def add_feed(request: Call) -> Feed:
 
     feed = await request.service.slow(add)
     request.service.announce_keys()
-    return _shown(feed)
+    return feed.shown()
 
 
 @endpoint("PATCH", "/v1/feeds", body=Choices)
 async def edit_feed(request: Call, id: FeedId) -> Feed:
     """Change a feed's title or folder, or whether its pages are fetched"""
     choices = msgspec.structs.asdict(await request.parsed(Choices))
-    return _shown(await request.service.slow(request.engine.edit_feed, id, **choices))
+    return (await request.service.slow(request.engine.edit_feed, id, **choices)).shown()
 
 
 @endpoint("DELETE", "/v1/feeds")
@@ -78,7 +78,7 @@ async def remove_feed(request: Call, id: FeedId) -> Feed:
     """
     feed = await request.service.slow(request.engine.remove_feed, id)
     request.service.announce_keys()
-    return _shown(feed)
+    return feed.shown()
 
 
 @endpoint("POST", "/v1/feeds/opml", body=OPML)
@@ -111,7 +111,3 @@ async def export_feeds(request: Call) -> Response[bytes]:
     out = io.BytesIO()
     write_opml(await request.service.slow(request.engine.feeds), out)
     return Response(out.getvalue(), media_type=OPML)
-
-
-def _shown(feed: Feed) -> Feed:
-    return msgspec.structs.replace(feed, url=without_login(feed.url))

@@ -8,9 +8,8 @@ from litestar.params import QueryParameter
 from novinka.api.call import Call
 from novinka.api.endpoint import Items, Limit, Reader, endpoint
 from novinka.api.problems import RefusalError
-from novinka.engine.calls.searching import MAX_OFFSET, Syntax
 from novinka.model.fields import MAX_COUNT
-from novinka.model.search import Hit, SearchModel, SearchOrder
+from novinka.model.search import MAX_OFFSET, Hit, SearchModel, SearchOrder, Syntax
 
 _SYNTAX: dict[str, Syntax] = {"true": True, "false": False, "lenient": "lenient"}
 

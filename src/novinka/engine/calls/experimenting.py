@@ -6,14 +6,11 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from novinka.engine.calls.core import Core, clock
-from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import fields
 from novinka.model.experiment import Experiment, Judgment, ServedList
-from novinka.ranking.recommend import RECOMMEND_METHODS
+from novinka.ranking.methods import METHODS
 from novinka.store import experiments as tables
-
-METHODS = {"next": NEXT_METHODS, "recommend": RECOMMEND_METHODS}
 
 
 class Experimenting(Core):

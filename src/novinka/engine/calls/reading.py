@@ -15,14 +15,13 @@ from novinka.engine.state.gate import Passage
 from novinka.errors import FieldError, NotFoundError
 from novinka.model import Novelty, Pick, Quote, fields
 from novinka.novelty.published import PUBLISHED_METHODS, TOPIC_METHODS, published_novelty
-from novinka.ranking import READ_NEXT_METHODS, View
+from novinka.ranking import View
 from novinka.ranking.appeal import appeal
-from novinka.ranking.by_novelty import needs_topics, read_next_by
+from novinka.ranking.by_novelty import NEXT_METHODS, needs_topics, read_next_by
 from novinka.ranking.collectors import COLLECTORS
 from novinka.ranking.editorial import edited
 
 NOVELTY_METHODS = ("auto", *PUBLISHED_METHODS)
-NEXT_METHODS = (*READ_NEXT_METHODS, *PUBLISHED_METHODS)
 
 
 class Reading(Exploring):

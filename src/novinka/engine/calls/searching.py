@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
 from numbers import Real
-from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from novinka.engine.calls.core import Core, clock, visible_doc
 from novinka.engine.state import State
 from novinka.errors import FieldError, UnknownChoiceError
 from novinka.model import fields
-from novinka.model.search import Hit, SearchModel, SearchOrder
+from novinka.model.search import MAX_OFFSET, Hit, SearchModel, SearchOrder, Syntax
 from novinka.ranking import View, to_pick
 from novinka.search import latent, logic, ordering
 from novinka.search import syntax as language
@@ -22,10 +21,6 @@ from novinka.search.models import MODELS, NEED_ALL_WORDS, rank
 from novinka.search.query import Query
 from novinka.search.scores import Request
 from novinka.search.snippets import Highlighter
-
-Syntax = bool | Literal["lenient"]
-
-MAX_OFFSET = 100_000
 
 
 class Searching(Core):

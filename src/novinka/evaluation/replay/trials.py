@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple
 import xxhash
 
 from novinka.engine import Engine
-from novinka.engine.calls.reading import NEXT_METHODS
 from novinka.errors import NotFoundError, UnknownChoiceError
 from novinka.evaluation.credit import VISIT_GAP, credit, shown_lists
 from novinka.evaluation.replay.timeline import Timeline
 from novinka.model import Event, Pick
 from novinka.model.fields import MAX_COUNT
-from novinka.ranking.by_novelty import needs_topics
+from novinka.ranking.by_novelty import NEXT_METHODS, needs_topics
 from novinka.ranking.recommend import RECOMMEND_METHODS
 
 # clicks: is the next click among the recommendations? lists: does it lead the rest of the list that it was shown in?

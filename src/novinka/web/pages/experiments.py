@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from novinka.api.limits import MAX_DWELL
-from novinka.engine.calls.experimenting import METHODS
 from novinka.errors import FieldError, NotFoundError
 from novinka.evaluation import experiments as live
 from novinka.evaluation import judging
 from novinka.model.experiment import QUESTIONS
+from novinka.ranking.methods import METHODS
 from novinka.reports import experiments as findings
 from novinka.web.body import body
 from novinka.web.route import route
