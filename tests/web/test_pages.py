@@ -9,6 +9,7 @@ import pytest
 from servers import eventually
 
 from novinka.demo import FIRST_READ
+from novinka.model.feed import Subscription
 from novinka.web.router import routes
 
 
@@ -129,6 +130,20 @@ def test_feeds_say_what_is_wrong(ana, site):
     [feed] = ana.engine.feeds(owner=ana.name)
     ana.post("/edit-feed", id=feed.id, title="Mine", folder="Old")
     assert re.search(r"Mine.*404", ana.get("/feed", id=feed.id).text, re.S)
+
+
+def test_an_owner_can_take_up_the_feeds_that_were_added_by_command(person, ana, publish):
+    owner, url = person(owner=True), publish("Parish Notes", [])
+    [shared] = ana.engine.subscribe([Subscription(url, folder="Local")])
+    try:
+        assert "1 feed for everyone" in owner.get("/feeds").text
+        assert "for everyone" not in ana.get("/feeds").text
+        assert ana.post("/follow-shared").status_code == 403
+        owner.post("/follow-shared")
+        assert ana.engine.folders(owner=owner.name) == {"Local": [shared]}
+        assert "for everyone" not in owner.get("/feeds").text
+    finally:
+        ana.engine.remove_feed(shared)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from novinka.errors import FieldError
 from novinka.formats import BadRow
 from novinka.formats.opml import read_opml, write_opml
+from novinka.model.feed import Feed, Subscription
 from novinka.web.route import route
 from novinka.web.visit import Answer, Visit, download
 
@@ -15,7 +16,14 @@ from novinka.web.visit import Answer, Visit, download
 def feeds(visit: Visit, error: str = "", skipped: Sequence[str] = ()) -> Answer:
     followed = visit.engine.feeds(owner=visit.account.name)
     has_news = bool(visit.engine.latest(limit=1).picks)
-    return visit.page("feeds.html", feeds=followed, has_news=has_news, error=error, skipped=skipped)
+    shared = len(_only_shared(visit, followed)) if visit.account.is_owner else 0
+    return visit.page("feeds.html", feeds=followed, shared=shared, has_news=has_news, error=error, skipped=skipped)
+
+
+def _only_shared(visit: Visit, followed: list[Feed]) -> list[Feed]:
+    """The store's feeds that are not the account's too. An address may hold a login, so they are for owners."""
+    own = {feed.id for feed in followed}
+    return [feed for feed in visit.service.engine.feeds() if feed.id not in own]
 
 
 @route("GET", "/feed")
@@ -50,6 +58,14 @@ def import_feeds(visit: Visit) -> Answer:
         raise FieldError("the file", "lists no feeds")
     visit.service.engine.subscribe(reversed(wishes), owner=visit.account.name)  # a feed in two folders gets the first
     return feeds.function(visit, skipped=list(map(str, skipped))) if skipped else visit.go("feeds", added=1)
+
+
+@route("POST", "/follow-shared", who="owner", back=feeds)
+def follow_shared(visit: Visit) -> Answer:
+    shared = _only_shared(visit, visit.engine.feeds(owner=visit.account.name))
+    wishes = [Subscription(feed.url, feed.title, feed.folder, feed.full_text) for feed in shared]
+    visit.service.engine.subscribe(wishes, owner=visit.account.name)
+    return visit.go("feeds", added=1)
 
 
 @route("POST", "/edit-feed", back=feed)
