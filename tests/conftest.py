@@ -59,7 +59,8 @@ class Cluster:
         self._run("initdb", "--auth=trust", "--username=novinka", "--encoding=UTF8", "--no-locale", "--no-sync")
 
     def start(self):
-        self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", f"-k {self.folder} -c listen_addresses=''")
+        options = f"-k {self.folder} -c listen_addresses='' -c fsync=off"  # only a power cut could tell
+        self._run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
 
     def stop(self, mode="immediate"):
         self._run("pg_ctl", "stop", f"--mode={mode}")
