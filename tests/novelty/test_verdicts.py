@@ -1,4 +1,5 @@
 import random
+import sys
 
 import pytest
 
@@ -174,3 +175,21 @@ def test_a_copy_and_a_change_are_found_in_a_long_history_and_a_long_text(engine)
 def test_bad_arguments_are_named(engine, arguments, error, message):
     with pytest.raises(error, match=message):
         engine.novelty("first", **arguments)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("", "", "repeat"),
+        ("killed 12", "killed 14", "update"),
+        ("the pumps.", "the 40 pumps.", "update"),
+        ("the pumps.", f"the pumps.\n\n{ADDED}", "update"),
+    ],
+)
+def test_a_list_folds_a_very_long_copy_but_shows_an_edit_anywhere(engine, report, monkeypatch, old, new, verdict):
+    monkeypatch.setattr(sys.modules["novinka.novelty.judge"], "BRIEF_WORDS", 45)  # which ends in the third paragraph
+    judged(engine, report.replace(old, new), title="Grain terminal fire kills 12")
+    engine.record([{"reader": "ana", "article": "first"}])
+    picks = {pick.id: pick for pick in engine.read_next("first", reader="ana", method="more-like-this")}
+    assert picks["second"].verdict == verdict
+    assert not new or any(new.split("\n")[-1] in sentence for sentence in picks["second"].new_sentences)

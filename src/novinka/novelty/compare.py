@@ -16,6 +16,7 @@ NAME, PLAIN = CAPITALISED, STOP  # kinds of word, as bits beside NUMBER and NEGA
 
 # The log odds that a sentence holds an unknown fact, from three shares. Fitted on TREC Temporal Summarization.
 BIAS, PER_UNCOVERED, PER_UNSEEN_PAIR, PER_UNSEEN_TERM = -3.4, 1.4, 1.9, 1.1
+UNREAD_FACTS = 0.6  # in a sentence that is only known to be no copy
 RETOLD = 0.5  # the mean of the first two shares, up to which a sentence only retells
 VERBATIM, RETOLD_AMID_VERBATIM = 3, 0.25  # in a text with this many copied sentences, another was put in for a reason
 CLOSE = 0.7  # cover from which two sentences are versions of one
@@ -44,13 +45,15 @@ class Comparison(msgspec.Struct, gc=False):
     overlaps: float  # whether anything but boilerplate in it has a known term
 
 
-def compare(corpus: Corpus, cases: Array, known: Array) -> list[Comparison]:
+def compare(corpus: Corpus, cases: Array, known: Array, most: int) -> list[Comparison]:
     """A case is a row: the start and stop of a doc's sentences, those of its background in `known`, whether any edit is
     news, and then how many words to skip in each of its first sentences.
+
+    Past the first `most` words of a doc or of a background, only a sentence's exact copy is recognised.
     """
     texts, lexicon, frequency = corpus.texts, corpus.lexicon, corpus.vectors.frequency.array
     status, facts, new, spans, shares = _compare(
-        cases, known, texts.sentence_words.array, texts.words.array, texts.fingerprints.array, texts.flags.array,
+        cases, known, most, texts.sentence_words.array, texts.words.array, texts.fingerprints.array, texts.flags.array,
         lexicon.term_of.array, lexicon.flags.array, frequency, corpus.vectors.population,
         SLOTS.zeros(2 * len(frequency)),
     )  # fmt: skip
@@ -84,7 +87,7 @@ def _kind(flags: int) -> int:
 
 @kernel
 def _compare(
-    cases: Array, known: Array, sentence_words: Array, words: Array, prints: Array, sentence_flags: Array,
+    cases: Array, known: Array, most: int, sentence_words: Array, words: Array, prints: Array, sentence_flags: Array,
     term_of: Array, flags: Array, frequency: Array, population: int, slots: Array,
 ) -> tuple[Array, Array, Array, Array, Array]:  # fmt: skip
     head_of, local_of, size = slots[: len(frequency)], slots[len(frequency) :], 0
@@ -95,12 +98,13 @@ def _compare(
     c = stop = 0
     while c < len(cases):
         background = known[cases[c, 2] : cases[c, 3]]
-        keys, links = _index(background, sentence_words, words, prints, term_of, head_of)
+        keys, links = _index(background, most, sentence_words, words, prints, term_of, head_of)
         while c < len(cases) and _same(background, known[cases[c, 2] : cases[c, 3]]):  # as with a short history
             first, start, stop = cases[c, 0], stop, stop + cases[c, 1] - cases[c, 0]
             shares[c, 0], shares[c, 1] = _compare_doc(
-                cases[c], background, keys, links, head_of, local_of, sentence_words, words, prints, sentence_flags,
-                term_of, flags, frequency, population, status[start:stop], facts[start:stop], telling[start:stop],
+                cases[c], background, most, keys, links, head_of, local_of, sentence_words, words, prints,
+                sentence_flags, term_of, flags, frequency, population,
+                status[start:stop], facts[start:stop], telling[start:stop],
             )  # fmt: skip
             news = start + _rank(status[start:stop], telling[start:stop], new[start:stop])
             title = 0 if start < stop and sentence_flags[first] & TITLE else -1
@@ -136,22 +140,24 @@ def _rank(status: Array, telling: Array, new: Array) -> int:
 
 @kernel
 def _index(
-    known: Array, sentence_words: Array, words: Array, prints: Array, term_of: Array, head_of: Array
+    known: Array, most: int, sentence_words: Array, words: Array, prints: Array, term_of: Array, head_of: Array
 ) -> tuple[Array, Array]:
     """A table of the known word pairs and whole sentences, and each term's chain of holders, from `head_of` on.
 
     A link is a place in `known`, the next link, and the term. The closest doc's come first.
     """
-    length, capacity = 0, 16
+    read, length, capacity = 0, 0, 16
     for s in known:
-        length += sentence_words[s + 1] - sentence_words[s]
-    while capacity < 6 * length:  # sparse, since a collision costs a mispredicted branch
+        if length + sentence_words[s + 1] - sentence_words[s] > most:
+            break
+        read, length = read + 1, length + sentence_words[s + 1] - sentence_words[s]
+    while capacity < 6 * (length + len(known) - read):  # sparse, since a collision costs a mispredicted branch
         capacity *= 2
     keys, links, size = np.zeros(capacity, np.uint64), np.empty((length + 2, 3), np.uint32), np.uint32(1)
     for k in range(len(known) - 1, -1, -1):
         s, first_link, before = known[k], size, np.uint32(0)
         keys[_slot(keys, prints[s])] = prints[s]
-        for i in range(sentence_words[s], sentence_words[s + 1]):
+        for i in range(sentence_words[s], sentence_words[s + (k < read)]):
             term = np.uint32(term_of[np.uint32(words[np.uint64(i)])])
             if i > sentence_words[s]:
                 keys[_slot(keys, _pair(before, term))] = _pair(before, term)
@@ -164,14 +170,14 @@ def _index(
 
 @kernel
 def _compare_doc(
-    case: Array, known: Array, keys: Array, links: Array, head_of: Array, local_of: Array, sentence_words: Array,
-    words: Array, prints: Array, sentence_flags: Array, term_of: Array, flags: Array, frequency: Array, population: int,
-    status: Array, facts: Array, telling: Array,
+    case: Array, known: Array, most: int, keys: Array, links: Array, head_of: Array, local_of: Array,
+    sentence_words: Array, words: Array, prints: Array, sentence_flags: Array, term_of: Array, flags: Array,
+    frequency: Array, population: int, status: Array, facts: Array, telling: Array,
 ) -> tuple[float, bool]:  # fmt: skip
     """Fills the last three arrays, and returns `familiar` and `overlaps`."""
     first, stop, reissue, datelines = case[0], case[1], case[4] != 0, case[5:]
     # Number the doc's terms from 1, and weigh those that are not stop words.
-    base, length = sentence_words[first], sentence_words[stop] - sentence_words[first]
+    base, length = sentence_words[first], min(sentence_words[stop] - sentence_words[first], most)
     local, terms = np.empty(length, np.uint32), np.empty(length + 2, np.uint32)
     weight, used = np.zeros(length + 1), np.zeros(length + 1, np.uint8)
     size = body_words = verbatim = 0
@@ -179,6 +185,8 @@ def _compare_doc(
         use = IN_BODY * (not sentence_flags[s] & BOILERPLATE) | IN_HEADLINE * (sentence_flags[s] & TITLE != 0)
         body_words += (use == IN_BODY) * (sentence_words[s + 1] - sentence_words[s])
         verbatim += keys[_slot(keys, prints[s])] != 0
+        if sentence_words[s + 1] - base > most:
+            continue
         for i in range(sentence_words[s], sentence_words[s + 1]):  # without branches, which the CPU could not predict
             word = np.uint32(words[np.uint64(i)])
             term = terms[np.uint64(size + 1)] = np.uint32(term_of[word])
@@ -202,6 +210,10 @@ def _compare_doc(
         place, start, end = s - first, sentence_words[s] - base, sentence_words[s + 1] - base
         if keys[_slot(keys, prints[s])]:
             familiar += 0 if sentence_flags[s] & BOILERPLATE and body_words else end - start
+            continue
+        if end > most:
+            if not sentence_flags[s] & BOILERPLATE:
+                status[place], facts[place], unfamiliar = NEW, UNREAD_FACTS, unfamiliar + end - start
             continue
         start = min(start + (datelines[place] if place < len(datelines) else 0), end - 1)
         total = unseen = unseen_common = on_subject = of_headline = 0.0

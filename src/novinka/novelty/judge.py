@@ -1,5 +1,7 @@
 """Judging docs against what someone knows."""
 
+import sys
+
 import numpy as np
 
 from novinka.arrays import Array
@@ -12,6 +14,7 @@ from novinka.novelty.knowledge import Knowledge
 
 SAME_STORY_WORDS = 0.3  # with this share of its words in known sentences, a doc's story is known
 BRIEF = 8  # sentences
+BRIEF_WORDS = 12_000  # of a doc, and of its background: room for three of the longest news reports
 ANY_EDIT_IS_NEWS = READ | EDITION | NOT_A_REPEAT
 
 _NO_DATELINES = (0,) * OPENING
@@ -23,7 +26,8 @@ def judge(
     """Each doc on its own against the knowledge. `story_of` gives every doc's story.
 
     `brief` is for lists, which show a verdict and a few sentences: it reads only the opening of a doc that is far from
-    being a version of a known one, so that doc's score and new sentences are its opening's.
+    being a version of a known one, so that doc's score and new sentences are its opening's. Past
+    BRIEF_WORDS it knows only exact copies, so a very long doc may be shown although it only retells.
     """
     if not len(docs):
         return []
@@ -31,6 +35,7 @@ def judge(
     known = backgrounds(corpus, story_of, docs, knowledge)
     numbers, ties, bounds = docs.tolist(), known.ties.tolist(), known.bounds.tolist()
     judged: dict[int, Judgement] = {}
+    most = BRIEF_WORDS if brief else sys.maxsize
     # A skimmed doc that proves to be mostly known waits for a second round, and is then read with care.
     while waiting := [i for i in range(len(docs)) if i not in judged]:
         cases: list[int] = []
@@ -43,9 +48,8 @@ def judge(
             elif bounds[i] < bounds[i + 1]:
                 datelines = _datelines(texts, sentences)
             cases += sentences.start, sentences.stop, bounds[i], bounds[i + 1], ties[i] & ANY_EDIT_IS_NEWS, *datelines
-        for i, found in zip(
-            waiting, compare(corpus, np.array(cases).reshape(len(waiting), -1), known.sentences), strict=True
-        ):
+        compared = compare(corpus, np.array(cases).reshape(len(waiting), -1), known.sentences, most)
+        for i, found in zip(waiting, compared, strict=True):
             mostly_known = found.familiar >= SAME_STORY_WORDS
             if not (mostly_known and i in skimmed):
                 same_story = ties[i] & READ or (found.overlaps and (ties[i] & (SAME_STORY | EDITION) or mostly_known))
