@@ -6,6 +6,7 @@ import traceback
 from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from itertools import repeat
 
 import pytest
 
@@ -36,6 +37,11 @@ def events(write):
     return [
         {"id": f"{write}-{n}", "reader": f"r{n % 3}", "article": f"{write % 4}-{n}", "time": time} for n in range(ROWS)
     ]
+
+
+def flood(opening, piece, millions, ending=b""):
+    """About this many million bytes."""
+    return [opening, *repeat(piece * (1_000_000 // len(piece)), millions), ending]
 
 
 def stocked(target):

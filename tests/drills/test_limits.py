@@ -1,6 +1,6 @@
 """Input beyond each stated limit is refused by a process whose memory and processor time are capped.
 
-The limits of requests and fetches are tested against loopback servers, in tests/api and tests/feeds.
+The limits of requests and fetches are in test_network_limits.py.
 """
 
 import gzip
@@ -10,7 +10,7 @@ from itertools import repeat
 
 import psutil
 import pytest
-from drills.harness import apart, articles
+from drills.harness import apart, articles, flood
 
 from novinka import InputError, metrics
 from novinka.formats import BadRow, limits, mind, read_articles, read_events
@@ -34,11 +34,6 @@ def trec(path):
 def packed(opening, piece, millions):
     """A gzip file, which may be many gzip files in a row."""
     return [gzip.compress(opening), *repeat(gzip.compress(piece * (MILLION // len(piece))), millions)]
-
-
-def flood(opening, piece, millions, ending=b""):
-    """About this many million bytes."""
-    return [opening, *repeat(piece * (MILLION // len(piece)), millions), ending]
 
 
 TABLE, RSS, ITEM = b"id,text\n1,", b"<rss><channel>", b"<item><title>a</title></item>"

@@ -75,8 +75,11 @@ class Call(Request[Any, Any, Any]):
 
     async def parsed(self, shape: type[T]) -> T:
         """The body, as JSON of this shape whatever its Content-Type says: curl's default is a form."""
+        body, most = await self.body(), limits.MAX_MARKS
+        if len(body) > most and sum(map(body.count, b",[{")) > most:
+            raise RefusalError(413, "body", f"is over the limit of {most:,} commas and opening brackets; send several")
         try:
-            return msgspec.json.decode((await self.body()).removeprefix(b"\xef\xbb\xbf"), type=shape)
+            return msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=shape)
         except msgspec.ValidationError as error:
             cause, _, place = str(error).partition(" - at `$")
             raise FieldError(place.strip(".`") or "body", cause) from None
