@@ -56,6 +56,15 @@ def test_from_a_file_to_read_next(novinka, tmp_path):
     assert "no article 'missing'" in novinka("next", "missing", status=1)
 
 
+def test_filters_narrow_a_command(novinka):
+    novinka("import", "-", given=ARTICLES)
+    assert [pick["id"] for pick in json.loads(novinka("recommend", "--source", "weekly", "--json"))] == ["otters"]
+    assert "2 articles from wire, beacon" in novinka("stories", "--source", "wire", "--source", "beacon")
+    assert "Nothing related" in novinka("next", "first", "--language", "de")
+    assert "Nothing has been missed" in novinka("catch-up", "first", "--category", "Sport")
+    assert "caught up" in novinka("page", "--max-age", "1")
+
+
 def test_a_flag_beats_a_variable_which_beats_the_file(novinka, tmp_path):
     (tmp_path / "settings.toml").write_text('db = "file.db"')
     start = ("--config", "settings.toml")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from novinka.cli.context import AsJson, ForReader, ForReaderOption, one_reader, opened
+from novinka.cli.filters import Categories, Languages, MaxAge, Sources, narrowed
 
 commands = typer.Typer()
 
@@ -19,6 +20,10 @@ def page(
     cards: Annotated[int, typer.Option(help="How many stories a row has, at most.")] = 5,
     cursor: Annotated[str | None, typer.Option(help="From the last call, for the next rows.")] = None,
     layout: Annotated[Path | None, typer.Option(help="A JSON file with a list of rows of your own.")] = None,
+    source: Sources = None,
+    category: Categories = None,
+    language: Languages = None,
+    max_age: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a reader's front page: rows of stories, each story once."""
@@ -26,9 +31,10 @@ def page(
 
     plans = _read_layout(layout) if layout else None
     reader = one_reader(reader, reader_option)
-    with opened(context) as engine:
+    with opened(context) as whole:
+        engine = narrowed(whole, source, category, language, max_age)
         found = engine.front_page(reader, cursor=cursor, rows=rows, cards=cards, layout=plans)
-        is_empty = not engine.size().articles
+        is_empty = not whole.size().articles
     if as_json:
         return output.print_json(found)
     for row in found.rows:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from novinka.cli.context import AsJson, Limit, Reader, opened
+from novinka.cli.filters import Categories, Languages, MaxAge, Sources, narrowed
 
 if TYPE_CHECKING:
     from novinka.model import Pick
@@ -23,6 +24,10 @@ def stories(
     context: typer.Context,
     limit: Limit = 10,
     days: Annotated[float, typer.Option(help="How far back from the newest article; 0 for all time.")] = 3,
+    source: Sources = None,
+    category: Categories = None,
+    language: Languages = None,
+    max_age: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """List the biggest recent stories, with their outlets."""
@@ -30,7 +35,8 @@ def stories(
 
     from novinka.cli import output
 
-    with opened(context) as engine:
+    with opened(context) as whole:
+        engine = narrowed(whole, source, category, language, max_age)
         found = engine.stories(limit=limit, days=days or None)
     if as_json:
         return output.print_json(found)
@@ -54,13 +60,18 @@ def read_next(
     method: Annotated[str, typer.Option(help=f"auto, more-like-this, {PUBLISHED}.")] = "auto",
     candidates: Annotated[str | None, typer.Option(help="From topic-pairs, spreading-activation or stories.")] = None,
     compare: Annotated[bool, typer.Option("--compare", help="Show every method side by side.")] = False,
+    source: Sources = None,
+    category: Categories = None,
+    language: Languages = None,
+    max_age: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """Suggest what to read after an article: related, and not a repeat."""
     from novinka.cli import output
     from novinka.ranking.by_novelty import NEXT_METHODS
 
-    with opened(context) as engine:
+    with opened(context) as whole:
+        engine = narrowed(whole, source, category, language, max_age)
         picks = {
             name: engine.read_next(article, reader=reader, limit=limit, method=name, candidates=candidates)
             for name in dict.fromkeys((method, *NEXT_METHODS) if compare else (method,))
@@ -99,12 +110,17 @@ def catch_up(
     article: ArticleId,
     reader: Reader = None,
     words: Annotated[int, typer.Option(help="The most words to quote.")] = 150,
+    source: Sources = None,
+    category: Categories = None,
+    language: Languages = None,
+    max_age: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """Quote what a reader has missed on an article's subject."""
     from novinka.cli import output
 
-    with opened(context) as engine:
+    with opened(context) as whole:
+        engine = narrowed(whole, source, category, language, max_age)
         quotes = engine.catch_up(article, reader=reader, words=words)
     if as_json:
         return output.print_json(quotes)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from novinka.cli.context import AsJson, ForReader, ForReaderOption, Limit, one_reader, opened
+from novinka.cli.filters import Categories, Languages, MaxAge, Sources, narrowed
 
 if TYPE_CHECKING:
     from novinka.model import Pick
@@ -35,11 +36,16 @@ def recommend(
     method: Method = "auto",
     region: Region = None,
     half_life: HalfLife = None,
+    source: Sources = None,
+    category: Categories = None,
+    language: Languages = None,
+    max_age: MaxAge = None,
     as_json: AsJson = False,
 ) -> None:
     """Suggest articles for a reader: one per story, and no repeats."""
     reader = one_reader(reader, reader_option)
-    with opened(context) as engine:
+    with opened(context) as whole:
+        engine = narrowed(whole, source, category, language, max_age)
         picks = engine.recommend(reader, limit=limit, method=method, region=region, half_life=half_life)
     _show_picks(picks, as_json, "Nothing left to read: `novinka import` adds articles." if limit else "")
 
