@@ -1,17 +1,18 @@
 """Work that runs in one place at a time, and moves on."""
 
 import asyncio
+import math
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from servers import eventually
 
 from novinka import Engine
 from novinka.server import background
 from novinka.store import Database
-from novinka.store.leases import lease
+from novinka.store.leases import Hold, lease
 
 HOLD = """
 import sys
@@ -43,6 +44,22 @@ def test_fitting_waits_for_its_holder_and_moves_on_when_that_dies(target, monkey
         assert not fits
         holder.kill()
         eventually(lambda: engine.maintain() or fits)
+
+
+def test_fitting_stops_once_its_lease_has_lapsed(target, monkeypatch):
+    fits, hold = [], Hold()
+
+    def outlast_the_lease(self, now):
+        fits.append("topics")
+        hold.until = 0
+
+    hold.until = math.inf
+    monkeypatch.setattr("novinka.engine.calls.maintaining.lease", lambda *_: nullcontext(hold))
+    monkeypatch.setattr(Engine, "_maintain_topics", outlast_the_lease)
+    monkeypatch.setattr(Engine, "_maintain_search", lambda self, now: fits.append("search"))
+    with Engine.open(target) as engine:
+        engine.maintain()
+    assert fits == ["topics"]
 
 
 def test_a_server_that_cannot_renew_its_lease_stops_polling_until_it_can(target, monkeypatch):

@@ -35,11 +35,9 @@ class Maintaining(Exploring, Pruning):
         self._maintain_retention(keep_articles, keep_events, at)
         self._replica.purge()
         with lease(self._replica.log.database, "fitting") as ours:
-            if ours:
-                self._maintain_topics(now)
-                self._maintain_search(now)
-                self._maintain_audience(now)
-                self._maintain_navigation(now)
+            for fit in self._maintain_topics, self._maintain_search, self._maintain_audience, self._maintain_navigation:
+                if ours:  # it lapses if we are cut off from the store, and another host then takes over
+                    fit(now)
         self._replica.checkpoint(WHEN_IDLE)
 
     def _maintain_search(self, now: int) -> None:
