@@ -82,10 +82,9 @@ class Carriage(Columns):
     def read_with(self, feeds: Collection[int], corpus: Corpus) -> Array:
         """Per live doc, whether someone who follows these feeds reads it. Of an item's versions, they read one."""
         catalog, family = corpus.catalog, self.family.array
-        carried = np.zeros(len(catalog.ids), bool)
-        carried[self.article.array[np.isin(self.feed.array, list(feeds))]] = True
-        read = np.ones(len(corpus), bool)  # what was imported is for everyone
-        read[: len(self.supplier)] = (self.supplier.array == 0) | carried[catalog.article.array[: len(self.supplier)]]
+        followed = np.isin(np.arange(self.feed.array.max(initial=0) + 1), list(feeds))
+        pairs, carried = (self.feed.array, self.article.array), np.zeros(len(catalog.ids), bool)
+        read = _reached(followed, *pairs, carried, self.supplier.array, catalog.article.array)
         versions = np.flatnonzero(family >= 0)
         versions = versions[read[catalog.latest.array[versions]]]
         versions = versions[np.lexsort((-self.precedence.array[versions], family[versions]))]
@@ -133,6 +132,19 @@ class Carriage(Columns):
             return articles
         family = self.family.array.take(articles, mode="clip")
         return np.where((family >= 0) & (articles < len(self.family)), family, articles)
+
+
+@kernel
+def _reached(
+    followed: Array, feeds: Array, articles: Array, carried: Array, supplier: Array, article_of: Array
+) -> Array:
+    """Per doc, whether a followed feed carries its article. What was imported is for everyone."""
+    for pair in range(len(feeds)):
+        carried[np.uint32(articles[pair])] |= followed[np.uint32(feeds[pair])]
+    reached = np.ones(len(article_of), np.bool_)
+    for doc in range(len(supplier)):
+        reached[doc] = (supplier[doc] == 0) | carried[np.uint32(article_of[doc])]
+    return reached
 
 
 @kernel
