@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, kernel
+from novinka.arrays import SLOTS, Array, Column, Columns, kernel
 from novinka.audience.samples import CLICKED, ROWS, Samples
 from novinka.audience.steps import DAY, MINUTE, VISIT_GAP, WEEK
 
@@ -37,7 +37,8 @@ class Sightings(Columns):
     def signals(self, reader: int, articles: Array, now: float) -> Array:
         """How often the reader has passed over each article, lately and in this visit, and how long ago."""
         newest = int(self.of_reader.array[reader]) if reader >= 0 else -1
-        return _fatigue(self.ring.array, newest, max(len(self) - RING, 0), articles, now)
+        slots = SLOTS.zeros(int(articles.max(initial=0)) + 1)
+        return _fatigue(self.ring.array, newest, max(len(self) - RING, 0), articles, now, slots)
 
 
 @kernel
@@ -64,21 +65,24 @@ def _append(steps: Array, ring: Array, total: int, of_reader: Array, marks: Arra
 
 
 @kernel
-def _fatigue(ring: Array, link: int, oldest: int, articles: Array, now: float) -> Array:
+def _fatigue(ring: Array, link: int, oldest: int, articles: Array, now: float, slots: Array) -> Array:
     signals = np.zeros((len(SIGNALS), len(articles)), np.float32)
     signals[2] = WEEK
+    for i, article in enumerate(articles):
+        slots[article] = i + 1  # an article that is given twice is counted at its last place
     for _ in range(RECALLED):
         if link < oldest:
             break
         seen = ring[link % RING]
-        for i in range(len(articles)):
-            if articles[i] == seen.article and not seen.clicked:
-                ago = max(now - seen.time, 0.0)
-                signals[0, i] += 0.5 ** (ago / DAY)
-                signals[1, i] += ago < VISIT_GAP
-                signals[2, i] = min(signals[2, i], ago)
+        if 0 <= seen.article < len(slots) and slots[seen.article] and not seen.clicked:
+            i, ago = np.int64(slots[seen.article]) - 1, max(now - seen.time, 0.0)
+            signals[0, i] += 0.5 ** (ago / DAY)
+            signals[1, i] += ago < VISIT_GAP
+            signals[2, i] = min(signals[2, i], ago)
         link = seen.before
     for row in signals:
-        for i in range(len(row)):
-            row[i] = math.log1p(row[i])
+        for i, article in enumerate(articles):
+            row[i] = math.log1p(row[np.int64(slots[article]) - 1])
+    for article in articles:
+        slots[article] = 0
     return signals

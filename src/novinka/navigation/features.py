@@ -52,7 +52,7 @@ class Features:
 def row_vectors(cards: Vectors, row: Array, rows: int) -> Vectors:
     """The mean of each row's cards, at one length, so that a row of many subjects says as much as a row of one."""
     codes, values = summed(cards, row, rows, ROW_WIDTH)
-    return Vectors(codes, values * (ROW_LENGTH / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-9)))
+    return Vectors(codes, values * (ROW_LENGTH / np.maximum(np.sqrt(np.vecdot(values, values)), 1e-9))[:, None])
 
 
 def _codes(names: Names, numbers: Array, seed: int) -> Array:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, kernel
 from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of, gains, greedy, places
 from novinka.navigation.weights import Weights, numbered
 
@@ -49,7 +49,7 @@ class Block(Enum):
     READER_ROW_TASTE = "reader", 10, "theta_u_row"
 
     def __init__(self, level: Level, penalty: float, symbol: str) -> None:
-        self.level, self.penalty, self._salt = level, penalty, codes_of([symbol]) | 1
+        self.level, self.penalty, self._salt = level, penalty, codes_of([symbol]).item() | 1
 
     @property
     def floor(self) -> float:
@@ -58,7 +58,7 @@ class Block(Enum):
 
     def codes(self, features: Array = _ONE, owner: Array | None = None) -> Array:
         """Names one parameter for each feature, and with an `owner` per line, for each owner."""
-        salted: Array = features + (self._salt if owner is None else (2 * owner[:, None] + 1) * self._salt)
+        salted: Array = features + self._salt if owner is None else _owned(features, owner, self._salt)
         return salted
 
 
@@ -178,14 +178,28 @@ def click_terms(rows: Rows, gained: Array, position: Array) -> tuple[Array, list
 
 def posterior(rows: Rows, interest: Array, scroll: Array, click: Array, accident: float) -> tuple[Array, float]:
     """The E-step, from logits: each row's chance of having held interest, and the log likelihood of all of them."""
-    cards, scrollable, scrolled = rows.cards, rows.scrolled != UNKNOWN, rows.scrolled == 1
-    interested = log_sigmoid(interest) + scrollable * log_sigmoid(np.where(scrolled, scroll, -scroll))
-    interested += np.bincount(cards.row, log_sigmoid(np.where(cards.clicked, click, -click)), rows.size)
-    chance = np.where(scrolled, accident, 1 - accident * scrollable)
-    chance[cards.row[cards.clicked]] = 0
-    with np.errstate(divide="ignore"):
-        either = np.logaddexp(interested, log_sigmoid(-interest) + np.log(chance))
-    return np.exp(interested - either), float(either.sum())
+    return _posterior(rows.scrolled, rows.cards.row, rows.cards.clicked, interest, scroll, click, float(accident))
+
+
+@kernel
+def _posterior(
+    scrolled: Array, row_of: Array, clicked: Array, interest: Array, scroll: Array, click: Array, accident: float
+) -> tuple[Array, float]:
+    chances, likelihood, card = np.empty(len(interest)), 0.0, 0
+    for row in range(len(interest)):
+        # The log chances of what was done in the row, with interest and without.
+        interested, idle = -np.logaddexp(0.0, -interest[row]), -np.logaddexp(0.0, interest[row])
+        if scrolled[row] != UNKNOWN:
+            interested -= np.logaddexp(0.0, -scroll[row] if scrolled[row] else scroll[row])
+            idle += np.log(accident if scrolled[row] else 1 - accident)
+        while card < len(row_of) and row_of[card] == row:
+            interested -= np.logaddexp(0.0, -click[card] if clicked[card] else click[card])
+            idle = -np.inf if clicked[card] else idle
+            card += 1
+        either = np.logaddexp(interested, idle)
+        chances[row] = np.exp(interested - either)
+        likelihood += either
+    return chances, likelihood
 
 
 def log_sigmoid(logits: Array) -> Array:
@@ -196,6 +210,17 @@ def log_sigmoid(logits: Array) -> Array:
 def sigmoid(logits: Array) -> Array:
     chances: Array = np.exp(log_sigmoid(logits))
     return chances
+
+
+@kernel
+def _owned(features: Array, owners: Array, salt: int) -> Array:
+    """A single line of features, or a single owner, stands for all."""
+    codes = np.empty((len(owners) if len(features) == 1 else len(features), features.shape[1]), np.int64)
+    for line in range(len(codes)):
+        own = (2 * owners[min(line, len(owners) - 1)] + 1) * salt
+        for i in range(codes.shape[1]):
+            codes[line, i] = features[min(line, len(features) - 1), i] + own
+    return codes
 
 
 def _term(block: Block, features: Array, values: Array, owner: Array | None = None) -> Term:

@@ -68,7 +68,7 @@ def _reader(acts: Acts, history: History, corpus: Corpus) -> Reader:
     quotes = np.flatnonzero(standing & (acts.kind == Act.QUOTED.value))
     quoted = {
         sentence: doc
-        for i in quotes[~np.isin(acts.doc[quotes], read)].tolist()
+        for i in (quotes[~np.isin(acts.doc[quotes], read)].tolist() if len(quotes) else ())
         for doc, sentence in _find_quote(history.phrases[acts.phrase[i]], int(acts.doc[i]), corpus)
     }
     docs = np.sort(np.concatenate((read, np.fromiter(quoted.values(), np.int64))))

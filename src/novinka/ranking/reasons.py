@@ -52,7 +52,7 @@ def reasons(scene: Scene, found: Blended, places: list[int]) -> list[str]:
     if not places:
         return []
     effects = _MEMBERS @ (found.effects[:, places] - found.effects.mean(axis=1, keepdims=True))
-    witnesses = found.signals[_WITNESSES][:, places]
+    witnesses = found.signals[:, places][_WITNESSES]
     effects[(witnesses < _LEAST) | (witnesses > _MOST)] = 0
     if not may_tell_of_others(scene):
         effects[_OF_OTHERS] = 0

@@ -1,7 +1,8 @@
 """The next rows of a page, and the cards in them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
@@ -44,19 +45,25 @@ def next_rows(
     carriers: Carriers,
 ) -> Page:
     composer = _Composer(scene, view, stock, visit, features, cards, carriers)
-    served, rows = list(cursor.rows), list[Row]()
+    served, filled = list(cursor.rows), list[_Filled]()
     for draft in composer.in_order(drafts, served):
-        if len(rows) == count or len(served) == MAX_ROWS:
+        if len(filled) == count or len(served) == MAX_ROWS:
             more = True
             break
         if row := composer.fill(draft):
-            rows.append(row)
-            served.append(mark(row.id))
+            filled.append(row)
+            served.append(mark(draft.id))
     else:
         more = False
     cursor = Cursor(cursor.since, tuple(served), (*cursor.stories, *stock.closed()))
     left = len(stock.leaders(np.flatnonzero(stock.due))) if more else 0
-    return Page(rows, cursor.encode() if more and not cursor.is_full else None, left)
+    return Page(composer.written(filled), cursor.encode() if more and not cursor.is_full else None, left)
+
+
+class _Filled(NamedTuple):
+    draft: Draft
+    chosen: Array  # places in the stock
+    chances: list[float]
 
 
 class _Composer:
@@ -83,7 +90,7 @@ class _Composer:
             while draft.plan.kind == "more" and self._stock.open[draft.places].any():
                 yield draft._replace(id=f"{draft.id}:{len(served) + 1}")
 
-    def fill(self, draft: Draft) -> Row | None:
+    def fill(self, draft: Draft) -> _Filled | None:
         """None if too many of its stories turn out to be muted, or to hold only repeats."""
         stock, left = self._stock, draft.places
         while True:
@@ -101,14 +108,23 @@ class _Composer:
             alike = left[stock.open[left] & np.isin(stock.story[left], stock.story[wanting])]
             left = np.setdiff1d(left, self._unfit(draft, alike), assume_unique=True)
         stock.close(chosen)
-        title, own = draft.title(stock.docs[chosen]), reasons(self._scene, stock.blended, chosen.tolist())
-        cards = [
-            self._card(place, chance, draft.reason.format(title=title), reason, coverage)
-            for place, chance, reason, coverage in zip(
-                chosen.tolist(), chances, own, self._coverage(chosen), strict=True
-            )
-        ]
-        return Row(draft.id, draft.plan.kind, title, cards)
+        return _Filled(draft, chosen, chances)
+
+    def written(self, filled: Sequence[_Filled]) -> list[Row]:
+        """With their titles and cards. Reasons and outlets are found for all the rows at once."""
+        if not filled:
+            return []
+        stock, rows, every = self._stock, [], np.concatenate([row.chosen for row in filled])
+        own, coverage = iter(reasons(self._scene, stock.blended, every.tolist())), self._coverage(every)
+        for draft, chosen, chances in filled:
+            title = draft.title(stock.docs[chosen])
+            for_row = draft.reason.format(title=title)
+            cards = [
+                self._card(place, chance, for_row, next(own), next(coverage))
+                for place, chance in zip(chosen.tolist(), chances, strict=True)
+            ]
+            rows.append(Row(draft.id, draft.plan.kind, title, cards))
+        return rows
 
     def _ranked(self, drafts: list[Draft]) -> list[Draft]:
         """Fixed rows keep their order; the others go by their chance of a click. So do ties."""
@@ -152,14 +168,15 @@ class _Composer:
     def _coverage(self, chosen: Array) -> Iterator[tuple[list[str], int]]:
         """Each one's story: its outlets, and how many articles it has."""
         scene, catalog = self._scene, self._scene.corpus.catalog
-        stories = [docs[scene.visible[docs]] for docs in map(scene.stories.members, self._stock.story[chosen].tolist())]
+        members = map(scene.stories.members, self._stock.story[chosen].tolist())
+        stories = [docs.compress(scene.visible.take(docs)) for docs in members]
         shown = self._stock.docs[chosen].tolist()
         if self._view.reader.knowledge.not_same_story:
             stories = list(map(partial(story_docs, self._view), stories, shown))
-        carriers = self._carriers(np.concatenate(stories))
+        carriers, name_of = self._carriers(np.concatenate(stories)), cache(catalog.sources.__getitem__)
         for doc, docs in zip(shown, stories, strict=True):
-            sources = dict.fromkeys([catalog.source.array.item(doc), *catalog.source.array[docs].tolist()])
-            names = [catalog.sources[source] for source in sources]
+            sources = dict.fromkeys([catalog.source.array.item(doc), *catalog.source.array.take(docs).tolist()])
+            names = list(map(name_of, sources))
             names += [name for member in docs.tolist() for name in carriers.get(member, ())]
             yield [name for name in dict.fromkeys(names) if name], len(docs)
 
