@@ -9,13 +9,29 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def kernel(function: F) -> F:
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """Numba's own imports its whole compiler before it loads anything, which is a quarter of a short command's time.
+
+    Compiled code needs only the runtime, unless it hashes strings: no kernel may.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: F, **options: Any) -> F:
     """Compiled on first use, cached on disk, and run without the GIL."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def inline(function: F) -> F:

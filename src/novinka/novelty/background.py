@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, kernel
+from novinka.arrays import Array, inline, kernel
 from novinka.corpus import Corpus
 from novinka.novelty.knowledge import Knowledge
 from novinka.novelty.nearby import Nearby
@@ -73,6 +73,16 @@ def _with_last_edition(corpus: Corpus, sentences: Array, editions: Array) -> Arr
     return sentences
 
 
+@inline
+def _count_below(ascending: Array, value: int) -> int:
+    """Loading a kernel that has np.searchsorted would import SciPy."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low
+
+
 @kernel
 def _gather(
     docs: Array, closest: Array, shares: Array, marks: Array, all_known: bool, quoted: Array, doc_sentences: Array,
@@ -102,7 +112,7 @@ def _gather(
                 * (share >= EDITION_SHARE and same_outlet and published[known] <= published[doc] - EDITION_GAP)
             )
             start, stop = doc_sentences[known], doc_sentences[known + 1]
-            first, last = np.searchsorted(quoted, start), np.searchsorted(quoted, stop)
+            first, last = _count_below(quoted, start), _count_below(quoted, stop)
             for j in range(last - first or stop - start):
                 if loose and words >= LOOSE_WORDS:
                     break

@@ -92,7 +92,10 @@ def _relevant(
         docs[at], scores[at] = match, score
     leaders, total, kept = 0, 1e-12, 0
     for i in range(len(docs)):
-        if leaders < LEADERS and docs[i] not in copies:
+        is_copy = False
+        for copy in copies:  # loading a kernel that has `in` would import SciPy
+            is_copy |= copy == docs[i]
+        if leaders < LEADERS and not is_copy:
             leaders, total = leaders + 1, total + scores[i]
     for i in range(len(docs)):
         scores[i] *= leaders / total

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, kernel
 from novinka.topics.bags import Bags
 
 TOPICS, DOCS_PER_TOPIC = 50, 4  # unless asked otherwise
@@ -23,9 +22,7 @@ LANES = 16  # rows are padded to whole vector registers, with topics that stay e
 WHOLE = 2**15 - 1  # a share of 1, in 16 bits
 
 # As `kernel`, but free to reorder sums, without which no loop over the topics is vectorised.
-_summing_kernel: Callable[..., Any] = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"}
-)
+_summing_kernel: Callable[..., Any] = partial(kernel, fastmath={"reassoc", "contract", "nsz", "nnan"})
 
 
 def topics_for(docs: int) -> int:
