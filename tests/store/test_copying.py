@@ -2,6 +2,7 @@ import threading
 import time
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -71,6 +72,16 @@ def test_check_finds_a_damaged_fact(target):
         writer.rewrite({5: b'{"language": "e'})
     with Engine.open(target) as engine, pytest.raises(StoreError, match="damaged"):
         engine.check()
+
+
+def test_an_empty_file_or_database_is_not_taken_for_a_store(target):
+    if "://" not in target:
+        Path(target).touch()
+    for _ in range(2):  # nor does the first look make it one
+        with pytest.raises(StoreError, match="there is no store in"):
+            Engine.open(target, create=False)
+    Engine.open(target).close()
+    Engine.open(target, create=False).close()
 
 
 def test_a_backup_that_cannot_be_written_is_a_store_error(engine, tmp_path):

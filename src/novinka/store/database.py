@@ -21,7 +21,6 @@ _SCRUB_WAIT = 1  # seconds. Writers wait meanwhile
 _NEARLY_FULL = 1 << 20  # bytes
 # A host that has vanished is given up on in half a minute, and not in the kernel's quarter of an hour or more.
 _PATIENCE = {"connect_timeout": "30", "keepalives_idle": "15", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
-_WAYS_TO_START = "start one with `novinka import`, `novinka feeds add` or `novinka serve`"
 _ADVISORY_LOCK = int.from_bytes(b"novinka")
 
 
@@ -41,7 +40,7 @@ class Database:
             raise StoreError(f"cannot open the store {self.name}: {error.strerror}") from error
         self.is_sqlite = self._engine.dialect.name == "sqlite"
         try:
-            self._migrate()
+            self._migrate(create)
         except BaseException:
             self.close()
             raise
@@ -162,7 +161,7 @@ class Database:
                 raise StoreError(f"{path} is a folder, and a store is a file, such as {path / 'novinka.db'}")
             if not path.exists():
                 if not create:
-                    raise StoreError(f"there is no store at {path}; check the path, or {_WAYS_TO_START}")
+                    raise _no_store(f"at {path}")
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(0o600)  # it will hold what people have read
             self.name, self.index_folder = str(path), path.with_name(f"{path.name}.index")
@@ -201,9 +200,12 @@ class Database:
         except ImportError as error:
             raise StoreError("PostgreSQL needs its driver: install Novinka with the [postgres] extra") from error
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         with self.reading() as connection:
-            is_current = self._revision(connection) == schema.REVISION
+            revision = self._revision(connection)
+            if not (revision or create or self.is_private):  # an empty file may be a backup that never arrived
+                raise _no_store(f"in {self.name}")
+            is_current = revision == schema.REVISION
             if self.is_sqlite and not is_current:
                 connection.exec_driver_sql("PRAGMA auto_vacuum=FULL")  # so that the file shrinks as facts are deleted
             if self.is_sqlite:  # a copy that SQLite's own tools made has lost the mode
@@ -228,3 +230,9 @@ class Database:
         if found > schema.REVISION:
             raise StoreTooNewError(f"schema {found}; this release reads up to {schema.REVISION}")
         return found
+
+
+def _no_store(where: str) -> StoreError:
+    return StoreError(
+        f"there is no store {where}; check the name, or start one with `novinka serve` or `novinka import`"
+    )
