@@ -120,6 +120,13 @@ def test_app_passwords_and_the_fold_switch(ana):
     assert not ana.engine.account(ana.name).preferences.fold
 
 
+def test_a_mistyped_address_gets_a_page_in_a_browser(ana):
+    page = ana.http.get("/fedes", headers={"Accept": "text/html"})
+    assert (page.status_code, "To the front page" in page.text) == (404, True)
+    assert "error" in ana.get("/fedes").json()
+    assert "error" in ana.http.get("/v1/nxet", headers={"Accept": "text/html"}).json()
+
+
 def test_feeds_say_what_is_wrong(ana, site):
     refused = ana.post("/add-feed", url=f"{site.url}/missing")
     assert (refused.status_code, "404" in refused.text) == (400, True)

@@ -1,10 +1,12 @@
 """Puts the application together."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
 from litestar import Litestar, Request, Response, get
 from litestar.datastructures import State
+from litestar.exceptions import NotFoundException
 from litestar.types import ASGIApp, Receive, Scope, Send
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
@@ -16,7 +18,9 @@ from novinka.api.router import guarded
 from novinka.api.service import Service
 from novinka.apps.router import apps
 from novinka.server.monitor import Monitor
+from novinka.web.route import not_found
 from novinka.web.router import reader
+from novinka.web.site import Site
 
 _READS_NO_STATE = ("/health", "/v1/events")  # a write catches up by itself
 
@@ -30,7 +34,7 @@ def create_app(service: Service, monitor: Monitor) -> ASGIApp:
     app = Litestar(
         [guarded(metrics), pages.public(), health, reader(service.settings), apps()],
         state=State({"service": service, "monitor": monitor}),
-        exception_handlers={Exception: problems.answer},
+        exception_handlers={Exception: problems.answer, NotFoundException: partial(not_found, Site(service.settings))},
         openapi_config=pages.openapi_config(),
         logging_config=None,
     )

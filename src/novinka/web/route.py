@@ -97,6 +97,14 @@ def route(
     return lambda function: Route(method, path, function, who, back, uploads)
 
 
+def not_found(site: Site, request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    """A page for a browser's mistyped address. Links are relative, so deeper addresses get the API's answer."""
+    if "text/html" not in request.headers.get("accept", "") or request.scope["path"].count("/") > 1:
+        return problems.answer(request, error)
+    visit = Visit(request, site)
+    return _sealed(visit, _refusal(visit, NotFoundError("there is no page at this address")))
+
+
 def _refusal(visit: Visit, error: Exception) -> Answer:
     problem = problems.answer(visit.request, error)
     message = _sentence(error) if isinstance(error, RefusalError) else _sentence(problem.content.error)
