@@ -23,13 +23,13 @@ Otters return;Otters were seen in the river for the first time in forty years.;o
 
 @pytest.fixture
 def novinka(tmp_path):
-    def run(*arguments, given=None, status=0, **variables):
+    def run(*arguments, given=None, status=0, notes=False, **variables):
         command = [sys.executable, "-m", "novinka", *arguments]
         environment = os.environ | {"COLUMNS": "200"} | variables
         done = subprocess.run(command, input=given, capture_output=True, text=True, cwd=tmp_path, env=environment)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
-        return done.stderr if status else done.stdout
+        return done.stderr if status or notes else done.stdout
 
     return run
 
@@ -85,6 +85,18 @@ def test_help_lists_every_command_uncut(novinka):
     shown = novinka("--help")
     assert set(re.findall(r"^  (\w[\w-]+)  ", shown, re.MULTILINE)) == set(typer.main.get_command(app).commands)
     assert "..." not in shown.partition("\n")[2]
+
+
+def test_a_name_that_matches_nothing_gets_a_note(novinka):
+    novinka("import", "-", given=ARTICLES)
+    assert "--password-stdin" in novinka("users", "add", "ana", given="", status=1)
+    novinka("users", "add", "ana", "--password-stdin", given="a long password")
+    assert "reads as account:ana" in novinka("erase", "ana", notes=True)
+    novinka("record", "-", given="reader,article\nana,first\n")
+    assert "note:" not in novinka("catch-up", "first", "--reader", "ana", notes=True)
+    assert "note:" in novinka("rules", "add", "takedown", "--article", "frist", notes=True)
+    assert "note:" in novinka("rules", "add", "block", "--source", "Wire", notes=True)
+    assert "note:" not in novinka("rules", "add", "block", "--source", "wire", notes=True)
 
 
 def test_the_demo_shows_repeats_only_on_the_side_of_similarity(novinka):

@@ -42,7 +42,18 @@ def settings(context: typer.Context, **flags: object) -> Settings:
 def opened(context: typer.Context, *, create: bool = False) -> Iterator[Engine]:
     """A command that only reads creates no store, so that a mistyped path is an error."""
     with opened_at(settings(context).db, create=create) as engine:
+        if reader := context.params.get("reader") or context.params.get("reader_option"):
+            _note_if_unknown(engine, reader)
         yield engine
+
+
+def _note_if_unknown(engine: Engine, reader: str) -> None:
+    """A mistyped id would otherwise get a stranger's answer without a word."""
+    from novinka.cli.output import complain
+
+    if not engine.has_reader(reader):
+        ids = [account.reader for account in engine.accounts() if account.name == reader]
+        complain(f"note: no event names the reader {reader!r}" + "".join(f"; that account reads as {id}" for id in ids))
 
 
 @contextmanager

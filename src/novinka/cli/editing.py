@@ -1,10 +1,15 @@
 """An editor's commands."""
 
-from typing import Annotated, Literal
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from novinka.cli.context import AsJson, opened
+from novinka.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from novinka.engine import Engine
 
 commands = typer.Typer()
 rules = typer.Typer(help="Take down, block, pin or boost articles.", no_args_is_help=True)
@@ -28,11 +33,23 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a rule on the articles that match, and print its id. A takedown --until is an embargo; --since, an expiry."""
-    from novinka.cli.output import report
+    from novinka.cli.output import complain, report
 
     with opened(context) as engine:
+        is_known = _names_something(engine, article, source, category)
         rule = engine.set_rule({key: value for key, value in context.params.items() if key != "as_json"})
+    if not is_known:
+        complain("note: this matches no article that is shown now; check the spelling. It holds for any that arrive")
     report(rule, rule.id, as_json)
+
+
+def _names_something(engine: "Engine", article: str | None, source: str | None, category: str | None) -> bool:
+    if article:
+        with suppress(NotFoundError):
+            return bool(engine.article(article))
+        return False
+    narrowed = engine.within(sources=[source] if source else [], categories=[category] if category else [])
+    return bool(narrowed.latest(limit=1).picks)
 
 
 @rules.command("list")

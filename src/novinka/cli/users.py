@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from novinka.cli.context import AsJson, opened, settings
+from novinka.errors import InputError
 
 commands = typer.Typer()
 users = typer.Typer(help="Manage the accounts of the web reader and of reader apps.", no_args_is_help=True)
@@ -17,6 +18,8 @@ FromStdin = Annotated[bool, typer.Option("--password-stdin", help="Read the pass
 def _password(from_stdin: bool) -> str:
     if from_stdin:
         return sys.stdin.readline().rstrip("\r\n")
+    if not sys.stdin.isatty():
+        raise InputError("there is no terminal to ask for the password on; pipe it in, with --password-stdin")
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
 

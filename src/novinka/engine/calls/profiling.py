@@ -21,6 +21,12 @@ class Profiling(Core):
             taste = Taste(state.scene(passage, now / SECOND), state.history.readers.find(fields.name("reader", reader)))
             return profile_of(state, passage.visible, self._reader(state, reader), taste)
 
+    def has_reader(self, reader: str) -> bool:
+        """Whether any event has named them. Every call treats an unknown reader as a stranger."""
+        with self._replica.lock:
+            state, _ = self._passage_at(clock(None))
+            return state.history.readers.find(fields.name("reader", reader)) >= 0
+
     def history(self, reader: str) -> Iterator[Event]:
         """One reader's events, in log order."""
         for entries in self._replica.log.read(kind=facts.EVENT, subject=fields.name("reader", reader)):

@@ -54,9 +54,7 @@ class Stock:
         self.docs, self.pin, self.appeal = found.docs[order], pin[order], found.scores[firsts[story]][order]
         self.story = story_of[self.docs].astype(np.int64)
         self.known = _last_known(view, self.docs) >= 0
-        self.due = (
-            _among(self.docs, due, len(story_of)) | self.known
-        )  # the page lasts while one of these is open
+        self.due = _among(self.docs, due, len(story_of)) | self.known  # the page lasts while one of these is open
 
         served = np.array([story for story in cursor.stories if story < len(scene.stories)], np.int64)
         merged = [scene.stories.resolve(story) for story in served[scene.stories.merged_into.array[served] >= 0]]
