@@ -113,6 +113,13 @@ def test_every_command_and_option_named_exists(page):
         assert set(re.findall(r"(?<![\w-])--?[a-z][\w-]*", mention)) <= known, mention
 
 
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "toml")])
+def test_settings_load(page, tmp_path):
+    for block in blocks(page, "toml"):
+        (tmp_path / "novinka.toml").write_text(block)
+        assert load_settings(tmp_path / "novinka.toml") != Settings()
+
+
 def test_every_command_and_setting_is_listed():
     listed = set(re.findall(r"`([\w-]+)`", read("docs/cli.md")))
     assert {*typer.main.get_command(app).commands, *Settings.__struct_fields__} - listed == set()
