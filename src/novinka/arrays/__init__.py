@@ -5,7 +5,7 @@ from novinka.arrays.kernels import inline, kernel
 from novinka.arrays.memo import Memo
 from novinka.arrays.names import PADDING, Names, packed
 from novinka.arrays.peaks import Peaks
-from novinka.arrays.scratch import SLOTS, Scratch
+from novinka.arrays.scratch import SLOTS, Scratch, among
 
 __all__ = [
     "PADDING",
@@ -17,6 +17,7 @@ __all__ = [
     "Names",
     "Peaks",
     "Scratch",
+    "among",
     "inline",
     "kernel",
     "packed",

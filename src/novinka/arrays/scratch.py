@@ -22,3 +22,12 @@ class Scratch(threading.local):
 
 
 SLOTS = Scratch(np.uint32)  # for numbering the terms or docs that a kernel meets; shared, to stay in the CPU's cache
+
+
+def among(numbers: Array, others: Array, limit: int) -> Array:
+    """As np.isin, for numbers below the limit, at a cost that does not depend on how far apart they lie."""
+    slots = SLOTS.zeros(limit)
+    slots[others] = 1
+    found = slots.take(numbers).astype(np.bool_)
+    slots[others] = 0
+    return found

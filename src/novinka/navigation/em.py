@@ -71,7 +71,9 @@ class Fit:
     def __init__(self, model: Model, rows: Rows, free: Collection[Level]) -> None:
         self._rows, self._accident, self._free = rows, model.accident, free
         held = replace(model, **{level: Weights() for level in free})  # type: ignore[arg-type]
-        self._identities, self._kind, sightings = np.unique(rows.identity, return_inverse=True, return_counts=True)
+        if "shared" in free:
+            self._identities, self._kind, sightings = np.unique(rows.identity, return_inverse=True, return_counts=True)
+            self._deltas = np.zeros(len(self._identities))
         learned, self._offsets = held.learned_vector(rows), None
         if "shared" in free and "visit" in free:
             permanent = np.broadcast_to((sightings >= PERMANENT)[self._kind, None], learned.codes.shape)
@@ -86,7 +88,6 @@ class Fit:
         self._plain, self._latent = self._parameters(plain, rows.size), self._parameters(latent, rows.size)
         start, terms = click_terms(rows, gains(rows.cards), places(rows.cards.row))
         self._click, self._taste = start + held.total(terms, len(start)), self._parameters(terms, len(start))
-        self._deltas = np.zeros(len(self._identities))
         self._all = [*self._plain, *self._latent, *self._taste, *filter(None, [self._offsets])]
         self.interested: Array  # per row, from the last E-step
         self._expect()

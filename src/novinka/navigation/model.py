@@ -161,13 +161,12 @@ def click_terms(rows: Rows, gained: Array, position: Array) -> tuple[Array, list
     """Per card: its logit before any fit, and the terms that are added to that."""
     cards: Cards = rows.cards
     identity, reader, one = rows.identity[cards.row], rows.reader[cards.row], np.ones((1, 1))
-    tired = np.minimum(cards.passed_over, MOST_COUNTED)
-    start = CLICK_BIAS + VARIETY * gained.sum(axis=1) + TIRING * tired + REREADING * cards.read_before
+    start, tired, is_tired, reread = _circumstances(gained, cards.passed_over, cards.read_before)
     return start, [
         _term(Block.CLICK_BIAS, _ONE, one),
         _term(Block.POSITION, np.minimum(position, MOST_COUNTED)[:, None], one),
-        _term(Block.FATIGUE, tired[:, None], 1.0 * (tired > 0)[:, None]),
-        _term(Block.REREAD, _ONE, 1.0 * cards.read_before[:, None]),
+        _term(Block.FATIGUE, tired, is_tired),
+        _term(Block.REREAD, _ONE, reread),
         _term(Block.VARIETY, cards.features.codes, gained),
         _term(Block.TASTE, *cards.features),
         _term(Block.ROW_TASTE, *cards.features, identity),
@@ -210,6 +209,20 @@ def log_sigmoid(logits: Array) -> Array:
 def sigmoid(logits: Array) -> Array:
     chances: Array = np.exp(log_sigmoid(logits))
     return chances
+
+
+@kernel
+def _circumstances(gained: Array, passed_over: Array, read_before: Array) -> tuple[Array, Array, Array, Array]:
+    """Per card: its logit before any fit; and as columns, how often it was passed over, if at all, and if read."""
+    start, tired = np.empty(len(gained)), np.empty((len(gained), 1), np.int64)
+    is_tired, reread = np.empty((len(gained), 1)), np.empty((len(gained), 1))
+    for card in range(len(gained)):
+        times, variety = min(passed_over[card], MOST_COUNTED), 0.0
+        for i in range(gained.shape[1]):
+            variety += gained[card, i]
+        start[card] = CLICK_BIAS + VARIETY * variety + TIRING * times + REREADING * read_before[card]
+        tired[card, 0], is_tired[card, 0], reread[card, 0] = times, times > 0, read_before[card]
+    return start, tired, is_tired, reread
 
 
 @kernel

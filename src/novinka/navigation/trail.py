@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, kernel
+from novinka.arrays import SLOTS, Array, Column, Columns, kernel
 from novinka.corpus import Corpus
 from novinka.corpus.catalog import SECOND
 from novinka.model import Event
 from novinka.model.fields import microseconds
 from novinka.navigation.features import Features, row_vectors
-from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places, starts
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of
 from novinka.readers import History
 
 VISIT_GAP = 1800 * SECOND
@@ -81,41 +81,21 @@ class Sightings(NamedTuple):
 
 def sightings(steps: Array, corpus: Corpus) -> Sightings:
     steps = steps.take(np.lexsort((steps["time"], steps["reader"])))
-    reader, time, clicked = steps["reader"], steps["time"], steps["kind"] == CLICKED
-    visit = (starts(reader) | (np.diff(time, prepend=time[:1]) > VISIT_GAP)).cumsum()
-    (passed_over, since), read_before = np.zeros((2, len(steps)), np.int64), np.zeros(len(steps), np.bool_)
     cards = np.flatnonzero(steps["kind"] >= SHOWN)
-    pair = reader[cards].astype(np.int64) << 32 | corpus.catalog.article.array[steps["doc"][cards]]
-    order = pair.argsort(kind="stable")
-    cards, pair = cards[order], pair[order]
-    # However often a card is reported, it is passed over once in a row of a visit.
-    afresh = starts(pair, visit[cards], steps["row"][cards])
-    read_before[cards] = _count_before(clicked[cards], pair) > 0
-    passed_over[cards] = _count_before(afresh, pair) * ~read_before[cards]
-    since[cards] = (passed_over[cards] + afresh) * ~(read_before | clicked)[cards]
-    return Sightings(steps, visit, passed_over, read_before, since)
+    pairs = steps["reader"][cards].astype(np.int64) << 32 | corpus.catalog.article.array[steps["doc"][cards]]
+    order = pairs.argsort(kind="stable")
+    return Sightings(steps, *_preceded(steps, cards[order], pairs[order]))
 
 
 def rows_seen(seen: Sightings, features: Features) -> Rows:
     """One for each row of each visit. A row counts once the reader has left it, or has clicked in it."""
-    order = np.lexsort((seen.steps["row"], seen.visit))
-    seen = seen.at(order)
-    row = starts(seen.visit, seen.steps["row"]).cumsum() - 1
-    seen = seen.at(np.flatnonzero(np.bincount(row, seen.steps["kind"] != SHOWN)[row]))
-    steps, first = seen.steps, starts(seen.visit, seen.steps["row"])
-    row, kind, count = first.cumsum() - 1, steps["kind"], int(first.sum())
-    scrolled = np.full(count, UNKNOWN)
-    scrolled[row[kind == SKIPPED]] = 0
-    scrolled[row[kind == SCROLLED]] = 1
-
-    shown = np.flatnonzero(kind >= SHOWN)
-    pairs = row[shown] << 32 | features.corpus.catalog.article.array[steps["doc"][shown]]
-    firsts = np.sort(np.unique(pairs, return_index=True)[1])
-    clicked, shown = np.isin(pairs[firsts], pairs[kind[shown] == CLICKED]), shown[firsts]
+    steps, catalog = seen.steps, features.corpus.catalog
+    order, slots = np.lexsort((steps["row"], seen.visit)), SLOTS.zeros(len(catalog.ids))
+    first, scrolled, shown, row, clicked = _grouped(steps, seen.visit, order, catalog.article.array, slots)
     vectors = features.of(steps["doc"][shown].astype(np.int64))
-    cards = Cards(row[shown], vectors, seen.passed_over[shown], seen.read_before[shown], clicked)
+    cards = Cards(row, vectors, seen.passed_over[shown], seen.read_before[shown], clicked)
     reader = steps["reader"][first].astype(np.int64)
-    return Rows(steps["row"][first], reader, seen.visit[first], row_vectors(vectors, cards.row, count), scrolled, cards)
+    return Rows(steps["row"][first], reader, seen.visit[first], row_vectors(vectors, row, len(first)), scrolled, cards)
 
 
 def _steps(event: Event) -> list[tuple[int, str]]:
@@ -125,11 +105,54 @@ def _steps(event: Event) -> list[tuple[int, str]]:
     return [*shown, (_ENDINGS[event.scrolled], "")] if event.type == "row" else shown
 
 
-def _count_before(marked: Array, groups: Array) -> Array:
-    """For each item, how many before it in its run of equals are marked."""
-    before = marked.cumsum() - marked
-    counts: Array = before - before[np.arange(len(groups)) - places(groups)]
-    return counts
+@kernel
+def _preceded(steps: Array, cards: Array, pairs: Array) -> tuple[Array, Array, Array, Array]:
+    """The other columns of Sightings. `cards` are the steps that name one, sorted by `pairs` of reader and article."""
+    visit, read_before = np.ones(len(steps), np.int64), np.zeros(len(steps), np.bool_)
+    for i in range(1, len(steps)):
+        parted = steps[i].reader != steps[i - 1].reader or steps[i].time - steps[i - 1].time > VISIT_GAP
+        visit[i] = visit[i - 1] + parted
+    passed_over, since = np.zeros(len(steps), np.int64), np.zeros(len(steps), np.int64)
+    count, read, last = 0, False, -1
+    for i, card in enumerate(cards):
+        if i and pairs[i] != pairs[i - 1]:
+            count, read, last = 0, False, -1
+        read_before[card], passed_over[card] = read, 0 if read else count
+        # However often a card is reported, it is passed over once in a row of a visit.
+        count += last < 0 or visit[card] != visit[last] or steps[card].row != steps[last].row
+        read, last = read or steps[card].kind == CLICKED, card
+        since[card] = 0 if read else count
+    return visit, passed_over, read_before, since
+
+
+@kernel
+def _grouped(
+    steps: Array, visit: Array, order: Array, article_of: Array, slots: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Per row: its first step, and whether it was scrolled. Per card: its first step, its row, and any click."""
+    first, scrolled = np.empty(len(order), np.int64), np.full(len(order), UNKNOWN)
+    shown, row_of, clicked = np.empty_like(first), np.empty_like(first), np.empty(len(order), np.bool_)
+    rows = cards = at = 0
+    while at < len(order):
+        first[rows], own, counts = order[at], cards, False
+        while at < len(order) and visit[order[at]] == visit[first[rows]]:
+            step = steps[order[at]]
+            if step.row != steps[first[rows]].row:
+                break
+            counts |= step.kind != SHOWN
+            if step.kind < SHOWN:
+                scrolled[rows] = max(scrolled[rows], step.kind - 1)
+            else:
+                article = article_of[step.doc]
+                if not slots[article]:
+                    shown[cards], row_of[cards], clicked[cards] = order[at], rows, False
+                    slots[article] = cards = cards + 1
+                clicked[np.int64(slots[article]) - 1] |= step.kind == CLICKED
+            at += 1
+        for card in range(own, cards):
+            slots[article_of[steps[shown[card]].doc]] = 0
+        rows, cards = rows + counts, cards if counts else own
+    return first[:rows], scrolled[:rows], shown[:cards], row_of[:cards], clicked[:cards]
 
 
 @kernel

@@ -62,5 +62,6 @@ def _slots(table: Array, codes: Array, add: bool) -> Array:
 def _add_products(table: Array, values: Array, codes: Array, factors: Array, totals: Array) -> None:
     for line in range(len(totals)):
         for i in range(codes.shape[1]):
-            slot = _slot(table, codes[min(line, len(codes) - 1), i])
-            totals[line] += factors[min(line, len(factors) - 1), i] * values[slot]
+            factor = factors[min(line, len(factors) - 1), i]
+            if factor != 0:
+                totals[line] += factor * values[_slot(table, codes[min(line, len(codes) - 1), i])]

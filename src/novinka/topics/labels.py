@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from novinka.arrays import Array
+from novinka.arrays import Array, among
 from novinka.corpus import Corpus
 from novinka.model.topics import Headline, Topic
 from novinka.topics.current import TopicModel
@@ -46,7 +46,8 @@ class Labeller:
         texts, lexicon = self.corpus.texts, self.corpus.lexicon
         starts, stops = (texts.sentence_words.array[texts.doc_sentences.array[edge]] for edge in (docs, docs + 1))
         words = np.concatenate([texts.words.array[start:stop] for start, stop in zip(starts, stops, strict=True)])
-        if not len(words := words[(terms[:, None] == lexicon.term_of.array[words]).any(axis=0)]):
+        words = words[among(lexicon.term_of.array.take(words), terms[terms >= 0], len(lexicon.terms))]
+        if not len(words):
             return []
         words, firsts, uses = np.unique(words, return_index=True, return_counts=True)
         words = words[np.lexsort((-firsts, -uses))]  # on a tie the later, since headlines are often in capitals

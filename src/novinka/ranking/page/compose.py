@@ -11,7 +11,7 @@ from novinka.arrays import Array
 from novinka.model.page import MAX_ROWS, Card, Page, Row
 from novinka.navigation import Features, Visit
 from novinka.navigation.features import row_vectors
-from novinka.navigation.rows import UNKNOWN, Cards, Rows, codes_of, places, starts
+from novinka.navigation.rows import UNKNOWN, Cards, Rows, Vectors, codes_of, places, starts
 from novinka.novelty import Judgement
 from novinka.ranking.editorial import PINNED
 from novinka.ranking.page.cursor import Cursor, mark
@@ -28,6 +28,7 @@ CONSIDERED = 100  # stories, to fill one row from
 MOOD = 2.0  # how much the visit's interests count in the choice of cards
 UNREAD = "You have not read this story"
 PIN = 1e12  # added to a logit: more than any difference in dates
+_NO_VECTORS = Vectors(np.zeros((0, 0), np.int64), np.zeros((0, 0)))
 
 Carriers = Callable[[Array], Mapping[int, Sequence[str]]]  # for docs: the feeds that list them, besides their source
 
@@ -136,16 +137,18 @@ class _Composer:
         leading = starts(row, stock.story[members])
         row, members = row[leading], members[leading]
         first = places(row) < self._size
-        scores = self._visit.model.scores(self._rows(drafts, row[first], members[first]))
+        rows = self._rows(drafts, row[first], members[first])
+        vectors = row_vectors(rows.cards.features, rows.cards.row, len(drafts))
+        scores = self._visit.model.scores(rows._replace(vector=vectors))
         scores *= [draft.plan.weight for draft in drafts]
         return [drafts[i] for i in best(scores, len(drafts)).tolist()]
 
     def _rows(self, drafts: Sequence[Draft], row: Array, members: Array) -> Rows:
+        """Without their vectors, which the choice of cards does not need."""
         features, nobody = self._features.at(members), np.zeros(len(drafts), np.int64)
         unclicked = np.zeros(len(row), np.bool_)
         cards = Cards(row, features, self._passed_over[members], self._read_before[members], unclicked)
-        vector = row_vectors(features, row, len(drafts))
-        return Rows(codes_of(draft.id for draft in drafts), nobody, nobody, vector, nobody + UNKNOWN, cards)
+        return Rows(codes_of(draft.id for draft in drafts), nobody, nobody, _NO_VECTORS, nobody + UNKNOWN, cards)
 
     def _unfit(self, draft: Draft, members: Array) -> Array:
         """A doc may be in a story that the reader knows, and yet be news of its own. That one is left to other rows."""

@@ -101,7 +101,7 @@ class Drafter:
         if self._folders:
             return
         names, labels, reason = catalog.categories, catalog.category.array[docs], "In “{title}”"
-        if len(np.unique(labels[labels > 0])) < 2:
+        if np.count_nonzero(np.bincount(labels)[1:]) < 2:
             names, labels, reason = catalog.sources, catalog.source.array[docs], "From {title}"
         for label, group in self._groups(places, labels - 1):
             yield self._member(plan, names[label + 1], _always(names[label + 1]), group, reason)

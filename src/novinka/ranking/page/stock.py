@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from novinka.arrays import SLOTS, Array, kernel
+from novinka.arrays import SLOTS, Array, among, kernel
 from novinka.audience.steps import DAY, WEEK
 from novinka.corpus.catalog import SECOND
 from novinka.navigation.rows import starts
@@ -54,13 +54,13 @@ class Stock:
         self.docs, self.pin, self.appeal = found.docs[order], pin[order], found.scores[firsts[story]][order]
         self.story = story_of[self.docs].astype(np.int64)
         self.known = _last_known(view, self.docs) >= 0
-        self.due = _among(self.docs, due, len(story_of)) | self.known  # the page lasts while one of these is open
+        self.due = among(self.docs, due, len(story_of)) | self.known  # the page lasts while one of these is open
 
         served = np.array([story for story in cursor.stories if story < len(scene.stories)], np.int64)
         merged = [scene.stories.resolve(story) for story in served[scene.stories.merged_into.array[served] >= 0]]
         dismissed = catalog.latest.array[list(view.reader.dismissed)]  # a copy must not take the place of one
         gone = np.concatenate((served, np.array(merged, np.int64), story_of[dismissed[dismissed >= 0]]))
-        self._gone, self._group = _among(stories, gone, len(scene.stories)), story[order]
+        self._gone, self._group = among(stories, gone, len(scene.stories)), story[order]
         self.open = ~self._gone[self._group]  # not served, and not found wanting
         self._was_open = self.open.copy()
 
@@ -102,15 +102,6 @@ def _last_known(view: View, docs: Array) -> Array:
     """For each doc, the last published of those in its story that the reader knows; or -1."""
     published, slots = view.corpus.catalog.published.array, SLOTS.zeros(len(view.story_of))
     return _last_in_story(view.story_of[docs], view.reader.knowledge.docs, view.story_of, published, slots)
-
-
-def _among(numbers: Array, others: Array, limit: int) -> Array:
-    """As np.isin, for numbers below the limit, at a cost that does not depend on how far apart they lie."""
-    slots = SLOTS.zeros(limit)
-    slots[others] = 1
-    found = slots.take(numbers).astype(np.bool_)
-    slots[others] = 0
-    return found
 
 
 @kernel
