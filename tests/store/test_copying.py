@@ -4,6 +4,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import psycopg
 import pytest
 
 from novinka import Engine, StoreError
@@ -82,6 +83,26 @@ def test_an_empty_file_or_database_is_not_taken_for_a_store(target):
             Engine.open(target, create=False)
     Engine.open(target).close()
     Engine.open(target, create=False).close()
+
+
+def test_a_backup_is_not_made_at_a_url(engine, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(StoreError, match="novinka copy"):
+        engine.backup("postgresql://ana:secret@/news")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_postgresql_as_a_newcomer_may_have_set_it_up(postgresql):
+    with psycopg.connect(host=postgresql, user="novinka", dbname="postgres", autocommit=True) as connection:
+        connection.execute("CREATE DATABASE plain ENCODING 'SQL_ASCII' TEMPLATE template0")
+        connection.execute("CREATE ROLE guest LOGIN")
+    with pytest.raises(StoreError, match='refuses: database "plian" does not exist'):
+        Engine.open(f"postgresql://novinka@/plian?host={postgresql}")
+    with Engine.open(f"postgresql://novinka@/plain?host={postgresql}") as engine:
+        engine.add_articles([{"id": "Žilina 東京", "title": "Most"}])
+        assert [article.id for article in engine.export_articles()] == ["Žilina 東京"]
+    with pytest.raises(StoreError, match=r"permission denied .*make this user the database's owner"):
+        Engine.open(f"postgresql://guest@/plain?host={postgresql}")
 
 
 def test_a_backup_that_cannot_be_written_is_a_store_error(engine, tmp_path):

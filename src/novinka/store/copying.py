@@ -37,6 +37,8 @@ def back_up(source: Database, path: Path, progress: Callable[[int], None]) -> in
     """Into a new SQLite file, which appears only once it is whole."""
     draft = Path(f"{path}.{secrets.token_hex(4)}.partial")
     try:
+        if path.parts[0:1] in (("postgresql:",), ("postgres:",)):
+            raise StoreError("a backup is a file; to copy a store into PostgreSQL, use `novinka copy`")
         if path.exists():
             raise StoreError(f"{path} already exists; name a new file for the backup")
         with closing(Database(draft)) as target:

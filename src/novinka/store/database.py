@@ -1,6 +1,7 @@
 """A connection to SQLite or PostgreSQL. All that differs between the two is here."""
 
 import os
+import re
 import shutil
 import threading
 import time
@@ -142,6 +143,10 @@ class Database:
             cause = f"it is damaged ({cause}); restore a backup"
         elif code == "SQLITE_NOTADB":
             cause = "it is not a database, or it is damaged; check the path, or restore a backup"
+        elif code == "42501":
+            cause = f"{cause.partition(' LINE ')[0]}; make this user the database's owner"
+        elif not code and re.search(r"does not exist|authentication failed|no password supplied", cause):
+            cause = f"PostgreSQL refuses: {cause.rpartition('FATAL: ')[2]}; check the URL's user, password and database"
         elif not self.is_sqlite and code[:2] in ("", "08", "57"):
             cause = f"PostgreSQL is not answering ({cause}); check the URL and the server, and try again"
         return StoreError(f"cannot use the store {self.name}: {cause}")
@@ -192,7 +197,8 @@ class Database:
         self.name = url.difference_update_query(["password"]).render_as_string(hide_password=True)
         self.index_folder = platformdirs.user_cache_path("novinka") / xxhash.xxh3_64_hexdigest(self.name.encode())
         try:
-            url = url.set(drivername="postgresql+psycopg", query={**_PATIENCE, **url.query})
+            # A database made under the C locale has no encoding, and the driver would give bytes for text.
+            url = url.set(drivername="postgresql+psycopg", query={**_PATIENCE, "client_encoding": "utf8", **url.query})
             # With no cap on connections, or writers who wait for the lock would leave none for readers.
             return sa.create_engine(
                 url, isolation_level="AUTOCOMMIT", paramstyle="format", pool_pre_ping=True, max_overflow=-1
