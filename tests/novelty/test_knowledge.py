@@ -1,4 +1,8 @@
+import random
+
 import pytest
+
+from novinka.novelty import Readers
 
 
 def act(engine, kind, article, **fields):
@@ -68,3 +72,22 @@ def test_the_reader_may_overrule_a_verdict(engine, kind, corrected):
     assert verdict(engine, "copy") == corrected
     act(engine, "click", "copy")
     assert verdict(engine, "copy") == "repeat"
+
+
+def test_a_reader_who_is_kept_up_to_date_is_the_one_that_their_whole_history_gives(engine, report):
+    rng, lines, ids = random.Random(0), report.split("\n\n"), ["first", "copy", "update", *"abcdef"]
+    for _ in range(400):
+        article, kind = rng.choice(ids), rng.choice(["click", "read"] * 4 + ["unread", "star", "quote", "revise"])
+        when = f"2024-03-{rng.randint(1, 28):02}" if rng.random() < 0.3 else None
+        if rng.random() < 0.05:
+            engine.erase("ana")
+        if kind == "revise":
+            engine.add_articles([{"id": article, "text": "\n\n".join(rng.sample(lines, 3))}])
+        elif kind == "quote":
+            quotes = [{"text": rng.choice(lines), "article": article}]
+            engine.record([{"reader": "ana", "type": "catch_up", "quotes": quotes, "time": when}])
+        else:
+            act(engine, kind, article, time=when)
+        with engine._replica.lock:
+            state = engine._replica.current()
+            assert repr(state.readers["ana"]) == repr(Readers(state.history, state.corpus)["ana"])

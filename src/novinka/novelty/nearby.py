@@ -201,7 +201,7 @@ def _closest(
         return rows, row_shares
 
     for k in range(len(known)):
-        slot_of[known[k]] = k + 1
+        slot_of[np.uint64(known[k])] = k + 1
     holders, shares = postings[3], np.zeros(len(known))
     places, met = np.empty(2 * REACH, np.uint64), np.empty(KEY_TERMS * 2 * REACH + count, np.int64)
     for d in range(len(docs)):
@@ -222,5 +222,5 @@ def _closest(
             if i < count or share > row_share[count - 1]:
                 _insert(row, row_share, min(i, count - 1), known[k], share)
     for k in range(len(known)):
-        slot_of[known[k]] = 0
+        slot_of[np.uint64(known[k])] = 0
     return rows, row_shares

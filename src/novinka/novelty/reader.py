@@ -2,7 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,12 +30,19 @@ class Reader:
 STRANGER = Reader()
 
 
+class _Kept(NamedTuple):
+    reader: Reader
+    newest: int  # the last act that it allows for
+    awaited: Array  # the articles that were acted on before they arrived
+    involved: frozenset[int]  # those that were quoted or marked unread: reading one does more than add to what is known
+
+
 class Readers:
     """Works a reader out from their acts, and keeps the result for as long as it holds."""
 
     def __init__(self, history: History, corpus: Corpus) -> None:
         self.history, self.corpus = history, corpus
-        self._kept: OrderedDict[str, tuple[int, Array, Reader]] = OrderedDict()
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
         self._lock = threading.Lock()
 
     def __getitem__(self, name: str) -> Reader:
@@ -45,13 +53,33 @@ class Readers:
         with self._lock:
             kept = self._kept.pop(name, None)
             # It holds until they act again, or an article that they acted on early arrives.
-            if kept is None or kept[0] != newest or (self.corpus.catalog.latest.array[kept[1]] >= 0).any():
-                acts = self.history.of(name, self.corpus)
-                kept = newest, acts.article[acts.doc < 0], _reader(acts, self.history, self.corpus)
-            self._kept[name] = kept
+            if kept and (self.corpus.catalog.latest.array[kept.awaited] >= 0).any():
+                kept = None
+            if kept and kept.newest != newest:
+                kept = self._read_on(kept, number, newest)
+            self._kept[name] = kept = kept or self._afresh(name, newest)
             if len(self._kept) > KEPT:
                 self._kept.popitem(last=False)
-        return kept[2]
+        return kept.reader
+
+    def _afresh(self, name: str, newest: int) -> _Kept:
+        acts = self.history.of(name, self.corpus)
+        involved = acts.article[(acts.kind == Act.QUOTED.value) | (acts.kind == Act.UNREAD.value)]
+        reader = _reader(acts, self.history, self.corpus)
+        return _Kept(reader, newest, acts.article[acts.doc < 0], frozenset(involved.tolist()))
+
+    def _read_on(self, kept: _Kept, number: int, newest: int) -> _Kept | None:
+        """If all that they have done since is read, their long history need not be gone through again."""
+        acts = self.history.since(number, kept.newest, self.corpus)
+        if acts is None or not (_reads(acts) & (acts.doc >= 0)).all() or kept.involved & set(acts.article.tolist()):
+            return None
+        knowledge = kept.reader.knowledge.after_reading(self.corpus, acts.doc)
+        return kept._replace(reader=replace(kept.reader, knowledge=knowledge), newest=newest)
+
+
+def _reads(acts: Acts) -> Array:
+    reads: Array = (acts.kind == Act.CLICK.value) | (acts.kind == Act.READ.value)
+    return reads
 
 
 def _reader(acts: Acts, history: History, corpus: Corpus) -> Reader:
@@ -64,7 +92,7 @@ def _reader(acts: Acts, history: History, corpus: Corpus) -> Reader:
         return frozenset(phrase for phrase, kind in last.items() if kind == mute)
 
     standing = _standing(acts)
-    read = acts.doc[standing & ((acts.kind == Act.CLICK.value) | (acts.kind == Act.READ.value))]
+    read = acts.doc[standing & _reads(acts)]
     quotes = np.flatnonzero(standing & (acts.kind == Act.QUOTED.value))
     quoted = {
         sentence: doc

@@ -127,9 +127,16 @@ class History(Columns):
 
     def of(self, reader: str, corpus: Corpus) -> Acts:
         """All that a reader did; nothing for one we have not met."""
-        number, catalog = self.readers.find(reader), corpus.catalog
-        acts = _walk(self.newest.array[number] if number >= 0 else np.int32(-1), self.earlier.array)
-        acts = acts[self.time.array[acts].argsort(kind="stable")]
+        number = self.readers.find(reader)
+        return self._acts(_walk(self.newest.array.item(number) if number >= 0 else -1, -1, self.earlier.array), corpus)
+
+    def since(self, reader: int, act: int, corpus: Corpus) -> Acts | None:
+        """What a reader did after one of their acts; None if they have been erased since, or did nothing."""
+        acts = _walk(self.newest.array.item(reader), act, self.earlier.array)
+        return self._acts(acts, corpus) if len(acts) and self.earlier.array[acts[0]] == act else None
+
+    def _acts(self, acts: Array, corpus: Corpus) -> Acts:
+        acts, catalog = acts[self.time.array[acts].argsort(kind="stable")], corpus.catalog
         articles, times = self.article.array[acts], self.time.array[acts]
         docs = self.latest.array[acts]
         _find_seen(docs, articles, times, catalog.latest.array, catalog.previous.array, catalog.seen.array)
@@ -194,10 +201,10 @@ def _readers(newest: Array, earlier: Array) -> Array:
 
 
 @kernel
-def _walk(newest: np.int32, earlier: Array) -> Array:
-    """The chain from here, oldest first."""
+def _walk(newest: int, after: int, earlier: Array) -> Array:
+    """The chain from the newest act back to those after another, oldest first."""
     count, act = 0, newest
-    while act >= 0:
+    while act > after:
         count, act = count + 1, earlier[act]
     acts, act = np.empty(count, np.int64), newest
     for i in range(count - 1, -1, -1):
