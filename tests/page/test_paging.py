@@ -163,6 +163,15 @@ def test_a_quiet_source_has_a_row_and_an_old_archive_a_page(paper):
     assert len(cards_of(rows)) == 49
 
 
+def test_an_archives_big_story_does_not_lead_todays_page(paper):
+    old = {"title": "Volcano erupts on northern island", "text": "Lava and ash buried the northern island's airport."}
+    old["published"] = paper.now - timedelta(days=400)
+    paper.engine.add_articles(old | {"id": f"old-{outlet}", "source": outlet} for outlet in ("wire", "post", "sun"))
+    top = paper.page().rows[0]
+    assert (top.kind, [pick.id for pick in top.picks if pick.id.startswith("old")]) == ("top", [])
+    assert sum(id.startswith("old") for id in paper.ids()) == 1
+
+
 def test_topics_and_storylines_become_rows_after_maintain(engine, open_paper):
     paper, subjects = open_paper(engine), ("volcano lava ash crater eruption", "ballot voters senate polls campaign")
     rows = paper.articles(30)

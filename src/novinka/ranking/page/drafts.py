@@ -7,6 +7,7 @@ import numpy as np
 import xxhash
 
 from novinka.arrays import Array
+from novinka.audience.steps import WEEK
 from novinka.model.page import RowPlan
 from novinka.navigation import Navigation
 from novinka.navigation.rows import starts
@@ -21,6 +22,7 @@ FEWEST_IN_FAMILY = 3  # cards; fewer are left for the end of the page
 LARGEST = 40  # rows of one family are considered at a time
 ON_TOPIC = 0.4  # the least share of a doc that its topic must have
 POPULAR = 2.0  # the signal for the last hour's clicks
+STALE = 2 * WEEK  # a page that is stretched back into an archive does not lead with it
 
 TITLES = {
     "updates": "Updates to stories you have read",
@@ -75,9 +77,11 @@ class Drafter:
             case "updates":
                 members = members & stock.known
             case "top":
-                big = (signals[PLACE["coverage"]] > 0) | (signals[PLACE["clicks_1h"]] >= POPULAR) | (stock.pin > 0)
+                wanted = (signals[PLACE["clicks_1h"]] >= POPULAR) | (stock.pin > 0)
+                stale = ~wanted & (catalog.published.array[stock.docs] < self._scene.shelf.newest - STALE)
+                big = wanted | ((signals[PLACE["coverage"]] > 0) & ~stale)
                 members = members & big if (members & big & ~stock.known).any() else members
-                appeal = bigness(signals) + signals[PLACE["clicks_1h"]]
+                appeal = bigness(signals) + signals[PLACE["clicks_1h"]] - 100 * stale
                 appeal += 0 if self._scene.boosts is None else np.log(self._scene.boosts[stock.docs])
             case "for_you":
                 members = members & (len(self._taste.docs) > 0)
