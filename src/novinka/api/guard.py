@@ -40,7 +40,8 @@ async def admit(call: Call) -> Response[None] | None:
 
 def _check_parameters(terms: Terms, query: MultiDict[str]) -> None:
     for name in query.keys() - terms.parameters:  # a misspelt filter must not pass for no filter
-        raise FieldError(name[:100], f"is no parameter of this endpoint; it takes {sorted(terms.parameters) or 'none'}")
+        known = ", ".join(sorted(terms.parameters)) or "none"
+        raise FieldError(name[:100], f"is no parameter of this endpoint; it takes {known}")
     for name in terms.required:
         if not query.get(name, "").strip():
             raise FieldError(name, "is missing")

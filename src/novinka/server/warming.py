@@ -62,6 +62,7 @@ def _rehearse(target: str) -> None:
         with closing(Database(target)) as database, Log(database).writing() as log:  # the sample's stories never merge
             log.append([facts.merge_fact(*[int(story.id) for story in writer.stories(limit=2)])])
         _ask(follower, FIRST_READ, READER)
+        follower.shared().read_next(FIRST_READ)
         follower.rank(READER, ids)
         follower.topics()
         follower.story(follower.stories()[0].id)
