@@ -75,7 +75,7 @@ def _fatigue(ring: Array, link: int, oldest: int, articles: Array, now: float, s
             break
         seen = ring[link % RING]
         if 0 <= seen.article < len(slots) and slots[seen.article] and not seen.clicked:
-            i, ago = np.int64(slots[seen.article]) - 1, max(now - seen.time, 0.0)
+            i, ago = int(slots[seen.article]) - 1, max(now - seen.time, 0.0)
             signals[0, i] += 0.5 ** (ago / DAY)
             signals[1, i] += ago < VISIT_GAP
             signals[2, i] = min(signals[2, i], ago)
