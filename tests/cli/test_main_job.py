@@ -56,6 +56,11 @@ def test_from_a_file_to_read_next(novinka, tmp_path):
     assert "no article 'missing'" in novinka("next", "missing", status=1)
 
 
+def test_a_missing_file_makes_no_store(novinka, tmp_path):
+    assert "typo.csv: No such file or directory" in novinka("--db", "new.db", "import", "typo.csv", status=1)
+    assert not (tmp_path / "new.db").exists()
+
+
 def test_filters_narrow_a_command(novinka):
     novinka("import", "-", given=ARTICLES)
     assert [pick["id"] for pick in json.loads(novinka("recommend", "--source", "weekly", "--json"))] == ["otters"]

@@ -61,6 +61,8 @@ class FileRows(CheckedRows):
         pairs = [pair.partition("=") for pair in mapping or []]
         if not all(field and equals for field, equals, _ in pairs):
             raise InputError("--map takes FIELD=COLUMN, such as --map title=Heading, or FIELD= for no column")
+        if not any(str(path) == "-" or path.exists() for path in files):  # before a store is made for nothing
+            raise InputError(f"{', '.join(map(str, files))}: No such file or directory")
         columns = {field: column for field, _, column in pairs}
         self._options = {"mapping": columns, "date_order": date_order, "timezone": timezone}
         self._read, self._files, self._refused = read, files, 0
