@@ -1,5 +1,6 @@
 """A million articles and ten million events, beside a store of 33,000. Both are simulated: see years.py."""
 
+import os
 import random
 import tempfile
 import time
@@ -19,7 +20,7 @@ from benchmarks.serving import serving
 from novinka import Engine
 
 SMALL, LARGE = 33_000, 1_000_000
-ARRIVALS, REQUESTS_AN_ARRIVAL = 60, 10
+WARM_UP, ARRIVALS, REQUESTS_AN_ARRIVAL = 500, 50, 10
 LOAD_MINUTES = 20
 
 
@@ -42,13 +43,15 @@ def measure(stores: dict[int, Path], data: Path) -> Iterator[Figure]:
     yield Figure(f"{LARGE:,}: disk", sum(path.stat().st_blocks for path in files) * 512 / 1e9, "GB")
     first = command("--db", large, "next", years.article_id(5), "--reader", "r1").seconds
     yield Figure(f"{LARGE:,}: first answer of a new process", first, "s", at_most=10)
-    coming = list(years.articles(news(data), range(-1, -ARRIVALS - 1, -1)))
-    (before, _), (after, memory) = (_alone(answer, stores[count], count, coming) for count in (SMALL, LARGE))
+    coming = list(years.articles(news(data), range(-1, -2 * ARRIVALS - 1, -1)))
+    cold, _ = _alone(answer, large, LARGE, coming[:ARRIVALS], False)
+    (before, _), (after, memory) = (_alone(answer, stores[n], n, coming[ARRIVALS:], True) for n in (SMALL, LARGE))
     yield Figure(f"{LARGE:,}: anonymous memory while answering", memory, "MB", at_most=3000)
     for name in before:
         yield Figure(f"{name}, p95 at {SMALL:,}", before[name], "ms")
         yield Figure(f"{name}, p95 at {LARGE:,}", after[name], "ms")
         yield Figure(f"{name}, the one against the other", after[name] / before[name], "x", at_most=2)
+        yield Figure(f"{name}, p95 at {LARGE:,}, starting with the index on disk only", cold[name], "ms")
 
 
 def under_load(store: Path, data: Path) -> Iterator[Figure]:
@@ -81,8 +84,11 @@ def build(store: Path, data: Path, count: int) -> tuple[float, float]:
         return time.perf_counter() - start, max(*memory, anonymous_megabytes())
 
 
-def answer(store: Path, count: int, coming: list[years.Row]) -> tuple[dict[str, float], float]:
-    """Each call's p95, with articles and events arriving all the while, so that no cache lasts."""
+def answer(store: Path, count: int, coming: list[years.Row], cached: bool) -> tuple[dict[str, float], float]:
+    """Each call's p95, with articles and events arriving all the while, so that none of our caches lasts."""
+    for path in Path(f"{store}.index").glob("*"):
+        if path.is_file():
+            _set_cached(path, cached)
     rng, now = random.Random(0), datetime.fromtimestamp(years.END, UTC)
     reader = partial(years.reader, rng)
 
@@ -98,11 +104,20 @@ def answer(store: Path, count: int, coming: list[years.Row]) -> tuple[dict[str, 
         }
         times: dict[str, list[float]] = {name: [] for name in calls}
         for call in calls.values():
-            each_seconds(call, range(50))  # loads the kernels
-        for back, arrival in enumerate(coming, 1):
-            now = arrival["published"]
+            each_seconds(call, range(WARM_UP))
+        for arrival in coming:
+            now, back = arrival["published"], -int(arrival["id"][1:])
             engine.add_articles([arrival])
-            engine.record(years.events(range(-back, -back - 1, -1)))
+            engine.record(years.events(range(back, back - 1, -1)))
             for name, call in calls.items():
                 times[name] += each_seconds(call, range(REQUESTS_AN_ARRIVAL))
         return {name: 1000 * np.percentile(each, 95) for name, each in times.items()}, anonymous_megabytes()
+
+
+def _set_cached(path: Path, cached: bool) -> None:
+    """Put a file in the system's cache, or take it out."""
+    with path.open("rb", buffering=0) as file:
+        while cached and file.read(1 << 20):
+            pass
+        if not cached:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

@@ -7,7 +7,7 @@ the number of docs alone, no addition rebuilds more than one full segment, and n
 
 import numpy as np
 
-from novinka.arrays import Array, Column, Columns, kernel
+from novinka.arrays import SLOTS, Array, Column, Columns, kernel
 from novinka.corpus.vectors import Vectors
 
 SEGMENT = 8192
@@ -72,7 +72,7 @@ class Postings(Columns):
         runs = _invert(
             vectors.terms.array, vectors.counts.array, spans, len(self), len(self.term), self.newest.array,
             self.earlier.reserve(most), self.term.reserve(most), self.bounds.reserve(most),
-            self.docs.reserve(size), self.counts.reserve(size),
+            self.docs.reserve(size), self.counts.reserve(size), SLOTS.zeros(len(self.newest)),
         )  # fmt: skip
         self._keep_runs(runs)
         self._add_rows(stop - len(self))
@@ -114,11 +114,10 @@ def _segment_end(start: int, total: int) -> int:
 @kernel
 def _invert(
     terms: Array, counts: Array, spans: Array, first_doc: int, runs: int, newest: Array,
-    earlier: Array, run_term: Array, bounds: Array, docs: Array, doc_counts: Array,
+    earlier: Array, run_term: Array, bounds: Array, docs: Array, doc_counts: Array, place: Array,
 ) -> int:  # fmt: skip
     """Append one segment, by a counting sort. Returns the new number of runs."""
-    place = np.zeros(len(newest), np.int64)  # first each term's size, then where its next doc goes
-    first_run = runs
+    first_run, start = runs, bounds[runs]  # `place` is first each term's size, then where its next doc goes
     for term in terms[spans[0] : spans[-1]]:
         if place[term] == 0:
             run_term[runs] = term
@@ -127,11 +126,13 @@ def _invert(
     for run in range(first_run, runs):
         term = run_term[run]
         bounds[run + 1] = bounds[run] + place[term]
-        place[term], earlier[run], newest[term] = bounds[run], newest[term], run
+        place[term], earlier[run], newest[term] = bounds[run] - start, newest[term], run
     for doc in range(len(spans) - 1):
         for i in range(spans[doc], spans[doc + 1]):
             at = place[terms[i]]
-            docs[at], doc_counts[at], place[terms[i]] = first_doc + doc, counts[i], at + 1
+            docs[start + at], doc_counts[start + at], place[terms[i]] = first_doc + doc, counts[i], at + 1
+    for term in run_term[first_run:runs]:
+        place[term] = 0
     return runs
 
 

@@ -30,7 +30,8 @@ class Nearby:
     def __init__(self, corpus: Corpus) -> None:
         vectors, postings = corpus.vectors, corpus.postings
         self._vectors = vectors.bounds.array, vectors.terms.array, vectors.counts.array, vectors.frequency.array
-        self._postings = postings.newest.array, postings.earlier.array, postings.bounds.array, postings.docs.array
+        runs = postings.newest.array, postings.earlier.array, postings.bounds.array, postings.docs.array
+        self._postings = *runs, postings.segment_docs.array, postings.segment_runs.array
         self._counts, self._lengths = postings.counts.array, vectors.lengths.array
         self._population, all_lengths = vectors.totals.array.tolist()
         self._usual_length = all_lengths / max(self._population, 1)
@@ -128,19 +129,25 @@ def _key_terms(
 @kernel
 def _window(term: int, around: int, postings: tuple[Array, ...], places: Array) -> int:
     """Fill `places` with the term's postings nearest a doc, at most half on each side. Returns how many."""
-    newest, earlier, bounds, docs = postings
-    run, reach, later = newest[term], len(places) // 2, 0
-    while run >= 0:  # count the postings from the doc on; runs come newest first
-        start, stop = bounds[run], bounds[run + 1]
-        if docs[start] < around:
-            size = stop - start
-            while size > 1:
-                start += size // 2 * (docs[np.uint64(start + size // 2)] < around)
-                size -= size // 2
-            later += stop - start - 1
-            break
-        later, run = later + stop - start, earlier[run]
-    run, skip, wanted, size = newest[term], max(later - reach, 0), min(later, reach) + reach, 0
+    newest, earlier, bounds, docs, segment_docs, segment_runs = postings
+    segment = len(segment_docs) - 1  # the one after the doc's
+    while segment_docs[segment - 1] > around:
+        segment -= 1
+    # Runs come newest first. Those of later segments are passed unread, and `places` remembers the last of them.
+    run, reach, passed, later = newest[term], len(places) // 2, 0, 0
+    while run >= segment_runs[segment]:
+        places[passed % len(places)], passed, run = run, passed + 1, earlier[run]
+    if run >= 0:  # count the postings from the doc on
+        start, size = bounds[run], bounds[run + 1] - bounds[run]
+        while size > 1:
+            start += size // 2 * (docs[np.uint64(start + size // 2)] < around)
+            size -= size // 2
+        later = bounds[run + 1] - start - (docs[start] < around)
+    while passed and later < reach:
+        passed -= 1
+        run = np.int32(places[passed % len(places)])
+        later += bounds[run + 1] - bounds[run]
+    skip, wanted, size = max(later - reach, 0), min(later, reach) + reach, 0
     while run >= 0 and size < wanted:
         length = bounds[run + 1] - bounds[run]
         last, taken = bounds[run + 1] - 1 - skip, min(max(length - skip, 0), wanted - size)
