@@ -1,8 +1,10 @@
 """Articles and events on their way into the log."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from novinka.corpus import Corpus, Revision
@@ -33,8 +35,7 @@ class Writing(Reading):
         waiting: dict[str, tuple[Article, bytes]] = {}
         articles = _checked(rows, Article.checked, problems, finish=with_clean_html)
         encoded = ((article, facts.encode(article)) for article in articles)
-        for batch in _batches(encoded, lambda pair: len(pair[1])):
-            self._add(batch, added, waiting)
+        _overlapped(_batches(encoded, lambda pair: len(pair[1])), lambda batch: self._add(batch, added, waiting))
         for batch in _batches(waiting.values(), lambda pair: len(pair[1])):
             added.unchanged -= len(batch)
             self._add(batch, added, None)
@@ -164,6 +165,22 @@ def _batches(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
         raise
     if batch:
         yield batch
+
+
+def _overlapped(batches: Iterator[T], store: Callable[[T], None]) -> None:
+    """Store each batch in turn. After the first, another thread does so while this one reads the next."""
+    for batch in islice(batches, 1):
+        store(batch)
+    with ThreadPoolExecutor(1) as storing:
+        last: Future[None] | None = None
+        try:
+            for batch in batches:
+                if last:
+                    last.result()
+                last = storing.submit(store, batch)
+        finally:
+            if last:
+                last.result()
 
 
 def _timed(event: Event) -> Event:
