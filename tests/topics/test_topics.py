@@ -1,12 +1,15 @@
 """The model that `maintain` keeps."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from novinka import Engine, InputError
 from novinka.engine import facts
+from novinka.engine.calls import exploring
 from novinka.topics import current, lda
 
 
@@ -101,6 +104,26 @@ def test_requests_and_imports_go_on_during_a_refit(engine, write, monkeypatch):
     may_end.set()
     refit.join()
     assert "rockets" in engine.topics()[0].words
+
+
+def test_of_two_engines_that_lack_a_model_one_fits_it(tmp_path, write, monkeypatch):
+    fit, lease, turned_away = lda.fit, exploring.lease, threading.Event()
+
+    @contextmanager
+    def watched(*arguments):
+        with lease(*arguments) as ours:
+            if not ours:
+                turned_away.set()
+            yield ours
+
+    monkeypatch.setattr(exploring, "lease", watched)
+    monkeypatch.setattr(lda, "fit", lambda *given, **options: turned_away.wait(120) and fit(*given, **options))
+    with Engine.open(tmp_path / "news.db") as one, Engine.open(tmp_path / "news.db") as other:
+        one.add_articles(write("vote", 12))
+        with ThreadPoolExecutor(2) as threads:
+            first, second = threads.map(Engine.topics, (one, other))
+        assert first == second != []
+        assert fits(one) == 1
 
 
 def test_what_the_gate_hides_names_nothing(engine, write):

@@ -1,7 +1,7 @@
 """Topics, and how stories change from day to day."""
 
 import os
-import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import nullcontext
@@ -17,6 +17,7 @@ from novinka.errors import FieldError
 from novinka.model import fields
 from novinka.model.topics import LEAST_THRESHOLD, MOST_TOPICS, THRESHOLD, Dynamics, Topic
 from novinka.store.day_models import DayModels
+from novinka.store.leases import lease
 from novinka.topics import Topics, calendar, current
 from novinka.topics.bags import bags_of
 from novinka.topics.days import DayModel
@@ -30,7 +31,6 @@ class Exploring(Core):
     def __init__(self, replica: Replica) -> None:
         super().__init__(replica)
         self._day_models = DayModels(replica.log.database.index_folder, code_version())
-        self._fitting_topics = threading.Lock()
 
     def topics(self, *, limit: int = 50, articles: int = 3, at: datetime | None = None) -> list[Topic]:
         """The topics of recent articles, the largest first, each with a few of its `articles`."""
@@ -90,24 +90,34 @@ class Exploring(Core):
         return [fit.result().renumbered(vocabulary) if fit else None for fit, vocabulary in fits]
 
     def _maintain_topics(self, now: int) -> None:
-        with self._fitting_topics:
-            self._fit_topics(now, Topics.is_due)
+        self._fit_topics(now, Topics.is_due)
 
     def _ensure_topics(self, now: int) -> None:
         """Before a call that needs the model, with no lock held: fit one if `maintain` has left none worth asking."""
-        with self._replica.lock:
-            has_none = self._replica.current().topics.model is None
-        if self._fitting_topics.acquire(blocking=has_none):
-            try:
-                self._fit_topics(now, Topics.is_lacking)
-            finally:
-                self._fitting_topics.release()
+        while not self._fit_topics(now, Topics.is_lacking):
+            with self._replica.lock:
+                if self._replica.current().topics.model is not None:
+                    return  # the old one serves meanwhile
+            time.sleep(0.05)
 
-    def _fit_topics(self, now: int, is_needed: Callable[[Topics, Corpus, Array], bool]) -> None:
+    def _fit_topics(self, now: int, is_needed: Callable[[Topics, Corpus, Array], bool]) -> bool:
+        """False if a fit is needed, but another thread or process is at it."""
         with self._replica.lock:
-            state = self._replica.current()
-            visible = state.gate.passage(state.corpus, now).visible  # one model serves every filter
-            sample = is_needed(state.topics, state.corpus, visible) and current.sample(state.corpus, visible, now)
-        if sample:
-            with ThreadPoolExecutor(2) as pool:
-                self._replica.publish_model("topics.lda", sample.fit(pool.map))
+            if not is_needed(*self._for_topics(now)):
+                return True
+        with lease(self._replica.log.database, "topics") as ours:
+            if not ours:
+                return False
+            self._replica.refresh()  # whoever had the lease before may have just done it
+            with self._replica.lock:
+                topics, corpus, visible = self._for_topics(now)
+                sample = is_needed(topics, corpus, visible) and current.sample(corpus, visible, now)
+            if sample:
+                with ThreadPoolExecutor(2) as pool:
+                    self._replica.publish_model("topics.lda", sample.fit(pool.map))
+        return True
+
+    def _for_topics(self, now: int) -> tuple[Topics, Corpus, Array]:
+        """One model serves every filter."""
+        state = self._replica.current()
+        return state.topics, state.corpus, state.gate.passage(state.corpus, now).visible
