@@ -102,6 +102,6 @@ def read_judgments(connection: sa.Connection, reader: str | None) -> list[Judgme
     return [msgspec.json.decode(body, type=Judgment) for body in bodies]
 
 
-def forget(connection: sa.Connection, reader: str) -> None:
-    for table in (lists, judgments):
-        connection.execute(table.delete().filter_by(reader=reader))
+def forget(connection: sa.Connection, reader: str) -> int:
+    """Returns how many rows went."""
+    return sum(connection.execute(table.delete().filter_by(reader=reader)).rowcount for table in (lists, judgments))

@@ -58,9 +58,9 @@ class Editing(Core):
         """
         reader = fields.name("reader", reader)
         with self._replica.publishing() as writer:
-            experiments.forget(writer.connection, reader)
+            others = experiments.forget(writer.connection, reader)
             count = writer.delete(facts.EVENT, reader)
-            if count:
+            if count or others:  # the tombstone is also what has the files scrubbed
                 writer.append([facts.erasure_fact(reader)])
         if wait:
             self._replica.purge()
