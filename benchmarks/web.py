@@ -40,7 +40,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 def _signed_in(engine: Engine, ids: list[str], count: int, rng: random.Random) -> str:
     """The session of an account that has read so many articles, starred 50 and saved a search."""
-    account = engine.add_account(f"reader{count}", None)
+    account = engine.add_account(f"reader{count}", None, owner=True)
     read = rng.sample(ids[:-1000], count - 40) + rng.sample(ids[-1000:], 40)
     engine.record_as(account, [{"article": id} for id in read] + [{"type": "star", "article": id} for id in read[:50]])
     engine.set_preferences(account.name, searches=["flood relief"])

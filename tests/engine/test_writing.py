@@ -141,3 +141,26 @@ def test_a_closed_engine_says_so(engine):
     for call in (engine.stories, lambda: engine.add_articles([FIRST]), lambda: list(engine.export_events())):
         with pytest.raises(StoreError, match="closed"):
             call()
+
+
+@pytest.mark.parametrize("fails", ["the rows", "the store"])
+def test_a_failure_after_many_batches_keeps_just_what_came_before(target, monkeypatch, fails):
+    monkeypatch.setattr("novinka.engine.calls.writing.BATCH_ROWS", 130)  # more than one statement inserts
+    append = Writer.append
+
+    def until_the_fourth(writer, facts):
+        if fails == "the store" and writer.head == 390:
+            raise OSError("broken")
+        append(writer, facts)
+
+    def clicks():
+        yield from ({"reader": "ana", "article": f"a{n}"} for n in range(700))
+        if fails == "the rows":
+            raise OSError("broken")
+
+    monkeypatch.setattr(Writer, "append", until_the_fourth)
+    with Engine.open(target) as engine:
+        with pytest.raises(OSError, match="broken"):
+            engine.record(clicks())
+        stored = [event.article for event in engine.export_events()]
+    assert stored == [f"a{n}" for n in range(700 if fails == "the rows" else 390)]

@@ -40,9 +40,9 @@ def _page(url: str) -> str:
         parts = urlsplit(untracked(url))
         host = (parts.hostname or "").removeprefix("www.")
         host = host if host.isascii() else host.encode("idna").decode()
-        port = None if parts.port in (80, 443) else parts.port
+        port = parts.port if ":" in parts.netloc and parts.port not in (80, 443) else None
     except ValueError:
         return ""
-    query = sorted(parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace"))
+    query = sorted(parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")) if parts.query else []
     path = unquote(parts.path, errors="backslashreplace").rstrip("/")
     return host and xxhash.xxh3_64_hexdigest(ascii((host, port, path, query)).encode())

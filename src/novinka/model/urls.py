@@ -12,6 +12,8 @@ _TRACKING = re.compile(
 
 def untracked(url: str) -> str:
     """Without the parameters that only say where a click came from. The rest is left as it was spelt."""
+    if "?" not in url and "#" not in url:
+        return url
     address, hash, fragment = url.partition("#")
     path, _, query = address.partition("?")
     kept = "&".join(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))

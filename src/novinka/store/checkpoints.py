@@ -9,6 +9,7 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from novinka.store.mapping import mapped
 OWN_FILE_FROM = 1 << 20  # bytes
 _BLOCK = 1 << 24  # bytes under one checksum
 _ALIGNMENT = 64
+_WRITERS = 4  # files at a time, so that one is copied while another waits for the disk
 
 
 class Mark(NamedTuple):
@@ -120,18 +122,21 @@ class Checkpoints:
         self, manifest: Manifest, growing: Mapping[str, Array], rest: Mapping[str, Array], base: Manifest | None
     ) -> None:
         token, shared = secrets.token_hex(6), bytearray(_ALIGNMENT)
+        files: dict[str, tuple[_File, memoryview]] = {}
         for name, array in {**growing, **rest}.items():
             if name in growing and array.nbytes >= OWN_FILE_FROM:
                 old = base.places[name].file if base and base.places[name].own else None
                 file = old or f"{token}.{name}"
                 written = base.files[old] if base and old else _File()
-                manifest.files[file] = self._extend(file, written, array.view(np.uint8).data)
+                files[file] = written, array.view(np.uint8).data
                 manifest.places[name] = _Place(file, 0, len(array), own=True)
             else:
                 manifest.places[name] = _Place(token, len(shared), len(array), own=False)
                 shared += array.view(np.uint8).data
                 shared += bytes(-len(shared) % _ALIGNMENT)
-        manifest.files[token] = self._extend(token, _File(), memoryview(shared))
+        files[token] = _File(), memoryview(shared)
+        with ThreadPoolExecutor(_WRITERS) as pool:
+            manifest.files = dict(pool.map(lambda name: (name, self._extend(name, *files[name])), files))
 
         content = msgspec.json.encode(manifest)
         content += b"\n" + xxhash.xxh3_64_hexdigest(content).encode()

@@ -13,7 +13,7 @@ from novinka.store.database import Database
 from novinka.store.schema import log
 
 BATCH_BYTES, BATCH_ENTRIES = 4_000_000, 5_000
-_KEYS_PER_QUERY = 100
+_KEYS_PER_QUERY = _ROWS_PER_INSERT = 100
 
 
 class Fact(msgspec.Struct, gc=False):
@@ -41,6 +41,8 @@ class Log:
         self.database = database
         self.head_sql = database.compiled(sa.select(sa.func.max(log.c.position)))
         self.insert_sql = database.compiled(log.insert())
+        into, _, row = self.insert_sql.partition(" VALUES ")
+        self.insert_many_sql = f"{into} VALUES {', '.join([row] * _ROWS_PER_INSERT)}"
         keys: list[sa.BindParameter[bytes]] = [sa.bindparam(f"key{i}") for i in range(_KEYS_PER_QUERY)]
         self.keys_sql = database.compiled(sa.select(log.c.key).where(log.c.key.in_(keys)))
 
@@ -83,11 +85,19 @@ class Writer:
         self.written = 0  # bytes
 
     def append(self, facts: Sequence[Fact]) -> None:
-        rows = [(at, self.now, f.kind, f.subject, f.key, f.body) for at, f in enumerate(facts, self.head + 1)]
-        if rows:
-            self.connection.exec_driver_sql(self._log.insert_sql, rows)
-            self.head += len(rows)
-            self.written += sum([len(fact.body) for fact in facts])
+        values: list[object] = []
+        for position, fact in enumerate(facts, self.head + 1):  # sqlite3 binds a bytearray faster than bytes
+            values += (
+                position,
+                self.now,
+                fact.kind,
+                fact.subject,
+                fact.key and bytearray(fact.key),
+                bytearray(fact.body),
+            )
+        self._insert(values)
+        self.head += len(facts)
+        self.written += sum([len(fact.body) for fact in facts])
 
     def entry(self, position: int) -> Entry | None:
         return _entry(self.connection, position)
@@ -103,8 +113,8 @@ class Writer:
         """
         going = log.delete().where(log.c.position.in_(list(bodies)))
         rows = self.connection.execute(going.returning(*[column for column in log.c if column is not log.c.body]))
-        if kept := sorted((*row, body) for row in rows if (body := bodies[row.position]) is not None):
-            self.connection.exec_driver_sql(self._log.insert_sql, kept)
+        kept = sorted((*row, body) for row in rows if (body := bodies[row.position]) is not None)
+        self._insert([value for row in kept for value in row])
 
     def unknown(self, facts: Sequence[Fact]) -> list[int]:
         """The places of the facts whose key is neither in the log nor earlier among these."""
@@ -117,6 +127,14 @@ class Writer:
             for (key,) in self.connection.exec_driver_sql(self._log.keys_sql, some).all():
                 del places[key]
         return list(places.values())
+
+    def _insert(self, values: list[object]) -> None:
+        """The rows' values, end to end. Many rows to a statement spare the driver's work, and its turns at the GIL."""
+        done, width = 0, len(log.c)
+        for sql, size in (self._log.insert_many_sql, _ROWS_PER_INSERT * width), (self._log.insert_sql, width):
+            if groups := [tuple(values[at : at + size]) for at in range(done, len(values) - size + 1, size)]:
+                self.connection.exec_driver_sql(sql, groups)
+                done += size * len(groups)
 
 
 @cache

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, TypeVar, cast
 
+import msgspec
+
 from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
 from novinka.engine.calls.reading import Reading
@@ -18,9 +20,16 @@ from novinka.store import Fact, Writer
 from novinka.text import detect_language, language_code
 
 T = TypeVar("T")
+Encoded = tuple[Article, bytes]
 
 # One transaction takes this many rows, or this many bytes.
 BATCH_ROWS, BATCH_BYTES = 10_000, 4_000_000
+
+
+class _Filed(msgspec.Struct, gc=False):  # a tuple for each event would keep the garbage collector busy
+    event: Event
+    fact: Fact
+    count: Recorded  # its caller's
 
 
 class Writing(Reading):
@@ -32,13 +41,13 @@ class Writing(Reading):
         added, problems = Added(), list[tuple[int, InputError]]()
         # A file that holds an article and then its correction must change nothing the second time either.
         # So a row that equals an outdated revision waits, and reverts the article only if no later row follows it.
-        waiting: dict[str, tuple[Article, bytes]] = {}
+        waiting: dict[str, Encoded] = {}
         articles = _checked(rows, Article.checked, problems, finish=with_clean_html)
         encoded = ((article, facts.encode(article)) for article in articles)
-        _overlapped(_batches(encoded, lambda pair: len(pair[1])), lambda batch: self._add(batch, added, waiting))
-        for batch in _batches(waiting.values(), lambda pair: len(pair[1])):
+        _overlapped(_with_languages(encoded), lambda ready: self._add(*ready, added, waiting))
+        for batch, languages in _with_languages(waiting.values()):
             added.unchanged -= len(batch)
-            self._add(batch, added, None)
+            self._add(batch, languages, added, None)
         if problems:
             raise BadRowsError(problems)
         return added
@@ -61,9 +70,8 @@ class Writing(Reading):
         return counts
 
     def _add(
-        self, batch: list[tuple[Article, bytes]], added: Added, waiting: dict[str, tuple[Article, bytes]] | None
+        self, batch: list[Encoded], languages: list[str], added: Added, waiting: dict[str, Encoded] | None
     ) -> None:
-        languages = [language_of(article) for article, _ in batch]
         with self._replica.deciding() as (state, writer):
             self._log_articles(state, writer, batch, languages, added, waiting)
 
@@ -71,10 +79,10 @@ class Writing(Reading):
         self,
         state: State,
         writer: Writer,
-        batch: list[tuple[Article, bytes]],
+        batch: list[Encoded],
         languages: list[str],
         added: Added,
-        waiting: dict[str, tuple[Article, bytes]] | None = None,
+        waiting: dict[str, Encoded] | None = None,
     ) -> None:
         corpus, catalog = state.corpus, state.corpus.catalog
         usual = _usual_language(corpus, languages)
@@ -104,33 +112,45 @@ class Writing(Reading):
             writer.append([facts.merge_fact(*merge) for merge in merges])
 
     def _record_all(self, events: Iterable[tuple[Event, Recorded]]) -> None:
-        filed = ((event, facts.event_fact(_timed(event)), count) for event, count in events)
-        for batch in _batches(filed, lambda item: len(item[1].body)):
-            start = 0
-            for i, (event, fact, count) in enumerate(batch):
-                if event.type == "catch_up" and not event.quotes:  # what it quoted depends on the events before it
-                    self._record(batch[start:i])
-                    start, batch[i] = i, (*self._with_quotes(event, fact), count)
-            self._record(batch[start:])
+        filed = (_Filed(event, facts.event_fact(_timed(event)), count) for event, count in events)
+        _overlapped(_batches(filed, lambda each: len(each.fact.body)), self._record_batch)
 
-    def _record(self, batch: list[tuple[Event, Fact, Recorded]]) -> None:
-        if batch:
-            events, filed, counts = zip(*batch, strict=True)
-            new = set(self._replica.append(filed, lambda state, places: state.add_events([events[i] for i in places])))
-            for i, count in enumerate(counts):
-                count.new += i in new
-                count.duplicates += i not in new
+    def _record_batch(self, batch: list[_Filed]) -> None:
+        start = 0
+        for i, filed in enumerate(batch):
+            if filed.event.type == "catch_up" and not filed.event.quotes:  # what it quoted depends on the events before
+                self._record(batch[start:i])
+                self._fill_in_quotes(filed)
+                start = i
+        self._record(batch[start:])
 
-    def _with_quotes(self, event: Event, fact: Fact) -> tuple[Event, Fact]:
+    def _record(self, batch: list[_Filed]) -> None:
+        def apply(state: State, places: list[int]) -> None:
+            state.add_events([batch[i].event for i in places])
+
+        new = set(self._replica.append([filed.fact for filed in batch], apply)) if batch else ()
+        for i, filed in enumerate(batch):
+            if i in new:
+                filed.count.new += 1
+            else:
+                filed.count.duplicates += 1
+
+    def _fill_in_quotes(self, filed: _Filed) -> None:
         """A catch-up that names no quotes stands for the one on offer."""
+        event = filed.event
         with suppress(NotFoundError):
             quotes = self.catch_up(event.article, reader=event.reader, at=event.time)
             event.quotes = tuple(Quote(quote.text, quote.article) for quote in quotes)
-        return event, Fact(fact.kind, fact.subject, fact.key, facts.encode(event))
+        filed.fact.body = facts.encode(event)
 
 
 def language_of(article: Article) -> str:
     return language_code(article.language) or detect_language(article.title, article.text)
+
+
+def _with_languages(articles: Iterable[Encoded]) -> Iterator[tuple[list[Encoded], list[str]]]:
+    for batch in _batches(articles, lambda pair: len(pair[1])):
+        yield batch, [language_of(article) for article, _ in batch]
 
 
 def _checked(
