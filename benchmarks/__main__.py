@@ -12,7 +12,7 @@ HERE = Path(__file__).parent
 NAMES = sorted(path.stem for path in HERE.glob("[a-z]*.py") if "\ndef run(data" in path.read_text())
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="laid out as in docs/benchmarks.md")
+parser.add_argument("--data", type=Path, default=Path("data"), help="laid out as in docs/benchmarks.md")
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; default: all")
 arguments = parser.parse_args()
 if not arguments.data.is_dir():
