@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -164,3 +166,24 @@ def test_a_failure_after_many_batches_keeps_just_what_came_before(target, monkey
             engine.record(clicks())
         stored = [event.article for event in engine.export_events()]
     assert stored == [f"a{n}" for n in range(700 if fails == "the rows" else 390)]
+
+
+AFTER_MAIN = """
+import atexit, sys, threading
+from novinka import Engine
+
+def work():
+    threading.main_thread().join()
+    print(engine.record({"reader": "ana", "article": f"a{n}"} for n in range(25_000)).new, len(engine.topics()) > 0)
+
+engine = Engine.open(sys.argv[1])
+engine.add_articles([{"title": "Ferry fares rise", "language": "en"}])
+atexit.register(engine.close)
+threading.Thread(target=work).start()
+"""
+
+
+def test_an_engine_works_and_closes_after_the_main_thread_has_ended(tmp_path):
+    done = subprocess.run([sys.executable, "-c", AFTER_MAIN, tmp_path / "news.db"], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("25000 True\n", "")
+    assert (tmp_path / "news.db.index/manifest").exists()

@@ -6,6 +6,7 @@ from novinka.arrays.memo import Memo
 from novinka.arrays.names import PADDING, Names, packed
 from novinka.arrays.peaks import Peaks
 from novinka.arrays.scratch import SLOTS, Scratch, among
+from novinka.arrays.threads import Threads
 
 __all__ = [
     "PADDING",
@@ -17,6 +18,7 @@ __all__ = [
     "Names",
     "Peaks",
     "Scratch",
+    "Threads",
     "among",
     "inline",
     "kernel",

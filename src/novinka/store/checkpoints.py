@@ -9,7 +9,6 @@ import os
 import secrets
 import sys
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +17,7 @@ import msgspec
 import numpy as np
 import xxhash
 
-from novinka.arrays import Array, Column
+from novinka.arrays import Array, Column, Threads
 from novinka.store.mapping import mapped
 
 OWN_FILE_FROM = 1 << 20  # bytes
@@ -135,7 +134,7 @@ class Checkpoints:
                 shared += array.view(np.uint8).data
                 shared += bytes(-len(shared) % _ALIGNMENT)
         files[token] = _File(), memoryview(shared)
-        with ThreadPoolExecutor(_WRITERS) as pool:
+        with Threads(_WRITERS) as pool:
             manifest.files = dict(pool.map(lambda name: (name, self._extend(name, *files[name])), files))
 
         content = msgspec.json.encode(manifest)

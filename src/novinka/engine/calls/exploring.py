@@ -3,11 +3,11 @@
 import os
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import nullcontext
 from datetime import date, datetime
 
-from novinka.arrays import Array
+from novinka.arrays import Array, Threads
 from novinka.corpus import Corpus
 from novinka.corpus.catalog import SECOND
 from novinka.engine.calls.core import Core, clock
@@ -69,7 +69,7 @@ class Exploring(Core):
         with self._replica.lock:
             state, visible = self._state_at(now)
             days = calendar.days(state.corpus.catalog.published.array, visible, start, end, timezone, now // SECOND)
-        with nullcontext(executor) if executor else ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        with nullcontext(executor) if executor else Threads(min(os.cpu_count() or 1, 8)) as pool:
             models = [
                 model
                 for first in range(0, len(days), DAYS_IN_HAND)
@@ -113,7 +113,7 @@ class Exploring(Core):
                 topics, corpus, visible = self._for_topics(now)
                 sample = is_needed(topics, corpus, visible) and current.sample(corpus, visible, now)
             if sample:
-                with ThreadPoolExecutor(2) as pool:
+                with Threads(2) as pool:
                     self._replica.publish_model("topics.lda", sample.fit(pool.map))
         return True
 

@@ -1,7 +1,7 @@
 """Articles and events on their way into the log."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
+from novinka.arrays import Threads
 from novinka.corpus import Corpus, Revision
 from novinka.engine import facts
 from novinka.engine.calls.reading import Reading
@@ -191,7 +192,7 @@ def _overlapped(batches: Iterator[T], store: Callable[[T], None]) -> None:
     """Store each batch in turn. After the first, another thread does so while this one reads the next."""
     for batch in islice(batches, 1):
         store(batch)
-    with ThreadPoolExecutor(1) as storing:
+    with Threads(1) as storing:
         last: Future[None] | None = None
         try:
             for batch in batches:
