@@ -31,10 +31,11 @@ class Health(msgspec.Struct):
 
 def create_app(service: Service, monitor: Monitor) -> ASGIApp:
     """Serve it within `service.running()`."""
+    site = Site(service.settings)
     app = Litestar(
-        [guarded(metrics), pages.public(), health, reader(service.settings), apps()],
+        [guarded(metrics), pages.public(), health, reader(site), apps()],
         state=State({"service": service, "monitor": monitor}),
-        exception_handlers={Exception: problems.answer, NotFoundException: partial(not_found, Site(service.settings))},
+        exception_handlers={Exception: problems.answer, NotFoundException: partial(not_found, site)},
         openapi_config=pages.openapi_config(),
         logging_config=None,
     )

@@ -7,7 +7,6 @@ from litestar import Router
 from litestar.datastructures import CacheControlHeader
 from litestar.static_files import create_static_files_router
 
-from novinka.settings import Settings
 from novinka.web import pages
 from novinka.web.rendering import ASSETS
 from novinka.web.route import Route
@@ -21,7 +20,7 @@ def routes() -> list[Route]:
     )
 
 
-def reader(settings: Settings) -> Router:
-    site, for_a_month = Site(settings), CacheControlHeader(max_age=30 * 86_400, public=True)
+def reader(site: Site) -> Router:
+    for_a_month = CacheControlHeader(max_age=30 * 86_400, public=True)
     assets = create_static_files_router("/assets", [ASSETS], name="assets", cache_control=for_a_month)
     return Router("/", route_handlers=[assets, *(route.handler(site) for route in routes())], include_in_schema=False)

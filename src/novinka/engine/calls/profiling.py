@@ -24,8 +24,7 @@ class Profiling(Core):
     def has_reader(self, reader: str) -> bool:
         """Whether any event has named them. Every call treats an unknown reader as a stranger."""
         with self._replica.lock:
-            state, _ = self._passage_at(clock(None))
-            return state.history.readers.find(fields.name("reader", reader)) >= 0
+            return self._replica.current().history.readers.find(fields.name("reader", reader)) >= 0
 
     def history(self, reader: str) -> Iterator[Event]:
         """One reader's events, in log order."""
