@@ -7,6 +7,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_AGAIN = 0.1  # seconds between interruptions: one that lands in a finalizer is lost
+
 
 class _Overdue(BaseException):
     """No Exception, so that a lenient parser does not swallow it."""
@@ -14,21 +16,22 @@ class _Overdue(BaseException):
 
 def within(seconds: float, work: Callable[[], T]) -> T:
     """The result of `work`, or TimeoutError. It may be stopped at any line, so it must change nothing shared."""
-    thread, outcome = threading.get_ident(), threading.Lock()  # whoever takes the lock decides
+    thread, working = threading.get_ident(), threading.Lock()
 
     def interrupt() -> None:
-        if outcome.acquire(blocking=False):
+        wait = seconds
+        while not working.acquire(timeout=wait):
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Overdue))
+            wait = _AGAIN
 
-    timer = threading.Timer(seconds, interrupt)
-    timer.daemon = True
+    watcher = threading.Thread(target=interrupt, daemon=True)
     try:
         try:
-            timer.start()
-            return work()
+            with working:
+                watcher.start()
+                return work()
         finally:
-            outcome.acquire(blocking=False)
-            timer.cancel()
-            timer.join()  # an interruption that is on its way arrives here at the latest
+            if watcher.ident:
+                watcher.join()  # an interruption that is on its way arrives here at the latest
     except _Overdue:
         raise TimeoutError from None
